@@ -1,0 +1,1 @@
+"""A Discord bot that translates code-mixed Hindi and English chat."""

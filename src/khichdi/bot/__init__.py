@@ -1,0 +1,1 @@
+"""The ways in: Discord, the web and the command line."""

@@ -1,0 +1,1 @@
+"""Text in, text out: markup, detection, engines, training and scoring."""

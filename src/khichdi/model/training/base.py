@@ -1,0 +1,122 @@
+"""`khichdi train`: from a recipe and corpora to a model folder, resumable at any point."""
+
+import copy
+import itertools
+import logging
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+
+import torch
+from tokenizers import Tokenizer
+from transformers import AutoModelForSeq2SeqLM
+
+from khichdi.model.corpora import Corpora, Pair
+from khichdi.model.notation import write_source, write_target
+from khichdi.model.romanise import DEVANAGARI_WORD, romanise_word
+from khichdi.model.training.batching import Example, Step, into_steps
+from khichdi.model.training.cleaning import clean
+from khichdi.model.training.loop import Trainer
+from khichdi.model.training.mixture import Mixture
+from khichdi.model.training.network import build_network
+from khichdi.model.training.recipe import Recipe
+from khichdi.model.training.vocabulary import learn_vocabulary, sampling_copy
+
+log = logging.getLogger(__name__)
+
+_STEPS_PER_DRAW = 25
+_STEPS_PER_CHECKPOINT = 100
+
+
+def train_base(recipe: Recipe, corpora: Corpora, run: Path, start: Path | None = None, threads: int = 1) -> Path:
+    """Train in the folder `run`, from the model at `start` if given, and return the model's folder."""
+    torch.manual_seed(recipe.seed)
+    mixture = Mixture(recipe, corpora)
+    log.info("Pairs: %s", ", ".join(f"{name} {len(pairs):,}" for name, pairs in mixture.portions.items()))
+    if start is None:
+        start = run / "untrained"
+        if not (start / "model.safetensors").exists():
+            _create(recipe, corpora, mixture, start)
+
+    tokenizer = Tokenizer.from_file(str(start / "tokenizer.json"))
+    network = AutoModelForSeq2SeqLM.from_pretrained(start, dropout=recipe.shape.dropout)
+    trainer = Trainer(network, recipe.schedule, threads)
+    checkpoint, output = run / "checkpoint.pt", run / "model"
+    if checkpoint.exists():
+        trainer.resume(checkpoint)
+    dev = {name: _dev_batches(corpora.pairs(name, "dev"), tokenizer) for name in recipe.dev_sets}
+
+    losses, started = [], time.monotonic()
+    for loss in trainer.run(_steps(recipe, mixture, tokenizer, trainer.step)):
+        losses.append(loss)
+        if trainer.step % _STEPS_PER_CHECKPOINT == 0 or trainer.step == recipe.schedule.steps:
+            _export(trainer, start, output)
+            trainer.save(checkpoint)
+            log.info(
+                "Step %d of %d, %.0f pairs a second, loss %.3f; on dev: %s",
+                trainer.step,
+                recipe.schedule.steps,
+                len(losses) * recipe.schedule.pairs_per_step / (time.monotonic() - started),
+                sum(losses) / len(losses),
+                ", ".join(f"{name} {trainer.loss_on(batches):.3f}" for name, batches in dev.items()),
+            )
+            losses, started = [], time.monotonic()
+    return output
+
+
+def _create(recipe: Recipe, corpora: Corpora, mixture: Mixture, folder: Path) -> None:
+    sample = mixture.draw(0, recipe.vocabulary.sample_pairs)
+    devanagari = [
+        side
+        for name in recipe.vocabulary.devanagari_sets
+        for pair in corpora.training_pairs(name)
+        for side in pair
+        if DEVANAGARI_WORD.search(side)
+    ]
+    room = Random(recipe.seed).sample(devanagari, min(len(devanagari), recipe.vocabulary.devanagari_lines))
+    tokenizer = learn_vocabulary(itertools.chain(*sample, room), recipe.vocabulary.pieces)
+
+    native = Counter(
+        word for pairs in mixture.portions.values() for pair in pairs for word in DEVANAGARI_WORD.findall(pair.source)
+    )
+    # The commonest Devanagari word comes last, and so wins a spelling that several share.
+    native_forms = {
+        spelling: word
+        for word, _ in reversed(native.most_common())
+        for spelling in (romanise_word(word), *mixture.noiser.speller.romanisations.get(word, ()))
+    }
+    sources, targets = (Counter(" ".join(side).split()) for side in zip(*sample, strict=True))
+    hindi_forms = {word: form for word, form in native_forms.items() if sources[word] > 3 * targets[word]}
+    tokenizer.save_pretrained(folder)
+    build_network(recipe.shape, tokenizer, hindi_forms).save_pretrained(folder)
+
+
+def _steps(recipe: Recipe, mixture: Mixture, tokenizer: Tokenizer, first_step: int) -> Iterator[Step]:
+    sampler = sampling_copy(tokenizer)
+    size = _STEPS_PER_DRAW * recipe.schedule.pairs_per_step
+    for draw in itertools.count(first_step // _STEPS_PER_DRAW):
+        random = Random(f"{recipe.seed} {draw}")
+        examples = [
+            Example(
+                (sampler if random.random() < recipe.noise.subword_sampling else tokenizer).encode(source).ids,
+                tokenizer.encode(target).ids,
+            )
+            for source, target in mixture.draw(draw * size, (draw + 1) * size)
+        ]
+        yield from into_steps(examples, _STEPS_PER_DRAW, random)
+
+
+def _dev_batches(pairs: list[Pair], tokenizer: Tokenizer) -> Step:
+    examples = [
+        Example(tokenizer.encode(write_source(source)).ids, tokenizer.encode(write_target(target)).ids)
+        for source, target in filter(None, map(clean, pairs))
+    ]
+    return into_steps(examples, 1, Random(0))[0]
+
+
+def _export(trainer: Trainer, start: Path, folder: Path) -> None:
+    copy.deepcopy(trainer.network).half().save_pretrained(folder)
+    for path in start.glob("tokenizer*.json"):
+        (folder / path.name).write_bytes(path.read_bytes())

@@ -1,0 +1,131 @@
+"""The one training loop."""
+
+import copy
+import threading
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+from transformers import PreTrainedModel
+
+from khichdi.model.training.batching import IGNORED, Batch, Step
+from khichdi.model.training.recipe import Schedule
+
+
+class Trainer:
+    """Trains `network`, which keeps full precision, through a working copy in bfloat16.
+
+    On a CPU that is about three times as fast as autocast. Each of the `threads` takes whole
+    batches, because these matrices are too small for torch to share one out with any gain.
+    """
+
+    def __init__(self, network: PreTrainedModel, schedule: Schedule, threads: int = 1) -> None:
+        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.network = nn.Module.to(network, self._device, torch.float32)
+        self.step = 0
+        self._schedule = schedule
+        self._working = nn.Module.to(copy.deepcopy(network), _fastest_type(self._device))
+        if self._device.type == "cpu":
+            self._working.set_attn_implementation("eager")  # SDPA's backward pass is slow on a CPU
+        self._threads = threads if self._device.type == "cpu" else 1
+        self._optimisers = _optimisers(network, schedule)
+        # The output layer is the dearest, so it is shown no padding.
+        self._batch = threading.local()
+        self._working.get_output_embeddings().register_forward_pre_hook(lambda _, hidden: hidden[0][self._batch.real])
+
+    def run(self, steps: Iterable[Step]) -> Iterator[float]:
+        """Take steps until the schedule ends, yielding the loss per token after each."""
+        self._working.train()
+        with ThreadPoolExecutor(self._threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            torch.set_num_threads(1)
+            for _, batches in zip(range(self.step, self._schedule.steps), steps, strict=False):
+                tokens = _count_tokens(batches)
+                loss = sum(pool.map(self._backpropagate, batches, [tokens] * len(batches)))
+                self._update(pool)
+                yield loss
+
+    @torch.no_grad()
+    def loss_on(self, batches: Step) -> float:
+        self._working.eval()
+        total = sum(self._summed_loss(batch, label_smoothing=0).item() for batch in batches)
+        self._working.train()
+        return total / _count_tokens(batches)
+
+    def save(self, path: Path) -> None:
+        optimisers = [optimiser.state_dict() for optimiser in self._optimisers]
+        partial = path.with_suffix(".partial")
+        torch.save({"step": self.step, "network": self.network.state_dict(), "optimisers": optimisers}, partial)
+        partial.replace(path)
+
+    def resume(self, path: Path) -> None:
+        state = torch.load(path, map_location=self._device, weights_only=True)
+        self.step = state["step"]
+        self.network.load_state_dict(state["network"])
+        self._working.load_state_dict(state["network"])
+        for optimiser, saved in zip(self._optimisers, state["optimisers"], strict=True):
+            optimiser.load_state_dict(saved)
+
+    def _backpropagate(self, batch: Batch, step_tokens: int) -> float:
+        loss = self._summed_loss(batch, self._schedule.label_smoothing) / step_tokens
+        torch.autograd.backward(loss)
+        return loss.item()
+
+    def _summed_loss(self, batch: Batch, label_smoothing: float) -> Tensor:
+        sources, targets = (side.to(self._device) for side in batch)
+        self._batch.real = real = targets != IGNORED
+        logits = self._working(
+            input_ids=sources.clamp(min=0),
+            attention_mask=sources != IGNORED,
+            decoder_input_ids=self._working.prepare_decoder_input_ids_from_labels(targets),
+            use_cache=False,
+        ).logits
+        return cross_entropy(logits.float(), targets[real], reduction="sum", label_smoothing=label_smoothing)
+
+    @torch.no_grad()
+    def _update(self, pool: Executor) -> None:
+        twins = list(zip(self.network.parameters(), self._working.parameters(), strict=True))
+        for master, working in twins:
+            master.grad = None if working.grad is None else working.grad.float()
+            working.grad = None
+        nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
+        list(pool.map(self._apply, self._optimisers))
+        for master, working in twins:
+            working.copy_(master)
+        self.step += 1
+
+    def _apply(self, optimiser: torch.optim.Optimizer) -> None:
+        for group in optimiser.param_groups:
+            group["lr"] = self._schedule.rate_at(self.step)
+        optimiser.step()
+        optimiser.zero_grad()
+
+
+def _count_tokens(batches: Step) -> int:
+    return sum(int((batch.targets != IGNORED).sum()) for batch in batches)
+
+
+def _fastest_type(device: torch.device) -> torch.dtype:
+    has_bfloat16 = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if has_bfloat16 else torch.float32
+
+
+def _optimisers(network: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
+    """Weight decay, and Muon, are for the layers' matrices: not embeddings, biases or norms."""
+    embeddings = {module.weight for module in network.modules() if isinstance(module, nn.Embedding)}
+    matrices = [weight for weight in network.parameters() if weight.dim() == 2 and weight not in embeddings]
+    others = [weight for weight in network.parameters() if weight.dim() != 2 or weight in embeddings]
+
+    def adamw(weights: list[nn.Parameter], decay: float) -> torch.optim.Optimizer:
+        return torch.optim.AdamW(weights, betas=(0.9, 0.98), weight_decay=decay, fused=True)
+
+    if schedule.optimiser == "adamw":
+        return [adamw(matrices, schedule.weight_decay), adamw(others, 0)]
+    # One for each matrix, so that threads can share the work.
+    muons = [
+        torch.optim.Muon([matrix], weight_decay=schedule.weight_decay, adjust_lr_fn="match_rms_adamw")
+        for matrix in matrices
+    ]
+    return [adamw(others, 0), *muons]

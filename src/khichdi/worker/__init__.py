@@ -1,0 +1,1 @@
+"""The service: queue, serving loop and store."""
