@@ -22,7 +22,7 @@ _PRONOUN_I = re.compile(r"\bi\b(?!\.e)")
 _STRETCHED = re.compile(r"([a-zA-Z?!])\1{2,}")
 _ELLIPSIS = re.compile(r"\.(?: ?\.)+")
 _LOOSE_PUNCTUATION = re.compile(r" +(?=[.,?!;:]+(?: |$))")
-_PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")  # noqa: RUF001
+_PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff\u00ad]")
 
 

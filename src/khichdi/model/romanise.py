@@ -11,8 +11,7 @@ _ASCII_STOPS = str.maketrans("।॥॰", "...")
 
 
 def _table(entries: str) -> dict[str, str]:
-    pairs = (entry.split(":") for entry in unicodedata.normalize("NFC", entries).split())
-    return {native: roman for native, roman in pairs}
+    return dict(entry.split(":") for entry in unicodedata.normalize("NFC", entries).split())
 
 
 _CONSONANTS = _table(

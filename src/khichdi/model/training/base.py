@@ -13,16 +13,22 @@ import torch
 from tokenizers import Tokenizer
 from transformers import AutoModelForSeq2SeqLM
 
+from khichdi.model.checkpoint import Checkpoint
 from khichdi.model.corpora import Corpora, Pair
+from khichdi.model.detection import DETECTOR_FILE
+from khichdi.model.engines import EngineOptions
 from khichdi.model.notation import write_source, write_target
 from khichdi.model.romanise import DEVANAGARI_WORD, romanise_word
 from khichdi.model.training.batching import Example, Step, into_steps
+from khichdi.model.training.calibration import calibrate
 from khichdi.model.training.cleaning import clean
+from khichdi.model.training.detector import train_detector
 from khichdi.model.training.loop import Trainer
 from khichdi.model.training.mixture import Mixture
 from khichdi.model.training.network import build_network
 from khichdi.model.training.recipe import Recipe
 from khichdi.model.training.vocabulary import learn_vocabulary, sampling_copy
+from khichdi.model.translator import Translator
 
 log = logging.getLogger(__name__)
 
@@ -63,6 +69,12 @@ def train_base(recipe: Recipe, corpora: Corpora, run: Path, start: Path | None =
                 ", ".join(f"{name} {trainer.loss_on(batches):.3f}" for name, batches in dev.items()),
             )
             losses, started = [], time.monotonic()
+    if recipe.detection:
+        log.info("Training the language detector.")
+        train_detector(recipe.detection, corpora, output / DETECTOR_FILE, recipe.seed)
+    log.info("Calibrating confidence.")
+    translator = Translator.load(Checkpoint(output), EngineOptions(run / "converted", threads=threads))
+    calibrate(translator, [pair for name in recipe.dev_sets for pair in corpora.pairs(name, "dev")]).write(output)
     return output
 
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from khichdi.model.abuse import invented_abuse
 from khichdi.model.corpora import Pair, fingerprint
 from khichdi.model.notation import tidy
 from khichdi.model.romanise import ASCII_DIGITS, romanise
@@ -34,7 +35,7 @@ def clean(pair: Pair) -> Pair | None:
     # "das" may become "10", but a row with other numbers on each side is misaligned.
     if is_lopsided or (invents_number and _NUMBER.search(source)) or romanise(target) != target:
         return None
-    return Pair(source, target)
+    return None if invented_abuse(source, target) else Pair(source, target)
 
 
 class Truecaser:

@@ -76,10 +76,11 @@ class Trainer:
     def _summed_loss(self, batch: Batch, label_smoothing: float) -> Tensor:
         sources, targets = (side.to(self._device) for side in batch)
         self._batch.real = real = targets != IGNORED
+        start = torch.full_like(targets[:, :1], self._working.generation_config.decoder_start_token_id)
         logits = self._working(
             input_ids=sources.clamp(min=0),
             attention_mask=sources != IGNORED,
-            decoder_input_ids=self._working.prepare_decoder_input_ids_from_labels(targets),
+            decoder_input_ids=torch.cat([start, targets[:, :-1].clamp(min=0)], dim=1),
             use_cache=False,
         ).logits
         return cross_entropy(logits.float(), targets[real], reduction="sum", label_smoothing=label_smoothing)

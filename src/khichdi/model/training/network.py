@@ -68,7 +68,7 @@ def build_network(
     def embed(piece: str) -> Tensor:
         return donor_embeddings[[token.id for token in donor_tokenizer.model.tokenize(piece)]].mean(0)
 
-    embeddings = network.get_input_embeddings().weight
+    embeddings = network.model.shared.weight
     for piece, index in tokenizer.get_vocab().items():
         if any(character.isalnum() or character.isascii() for character in piece) and not piece.startswith("<"):
             embeddings[index] = embed(piece)

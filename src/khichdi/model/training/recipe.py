@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, Validati
 
 from khichdi.errors import KhichdiError
 
+SHIPPED_RECIPE = Path(__file__).with_name("recipe.toml")
+
 
 class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -75,6 +77,19 @@ class Noise(_Section):
     subword_sampling: float = 0
 
 
+class Detection(_Section):
+    """The sets that the language detector learns from."""
+
+    steps: PositiveInt
+    english: list[str]
+    english_chat: list[str]
+    hinglish: list[str]
+    hindi: list[str]
+    marathi: list[str]
+    others: list[str]
+    names: list[str] = []
+
+
 class Recipe(_Section):
     seed: int
     dev_sets: list[str]
@@ -84,6 +99,7 @@ class Recipe(_Section):
     mix: dict[str, Portion]
     lexicons: Lexicons = Lexicons()
     noise: Noise = Noise()
+    detection: Detection | None = None
 
     @classmethod
     def read(cls, path: Path) -> Self:

@@ -1,0 +1,3 @@
+from khichdi.bot.cli import main
+
+main()

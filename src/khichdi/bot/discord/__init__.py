@@ -1,0 +1,1 @@
+"""The Discord bot. A message's path runs through `cogs.automatic`, `relay` and `sender`."""

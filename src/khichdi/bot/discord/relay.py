@@ -1,0 +1,80 @@
+"""A message's path through the bot: recorded in the outbox, translated, and handed to the sender."""
+
+import asyncio
+import time
+from collections.abc import Collection
+
+import discord
+
+from khichdi.bot.discord.sender import Sender
+from khichdi.errors import KhichdiError
+from khichdi.model.filler import is_filler
+from khichdi.model.messages import Request, Translation
+from khichdi.worker.queue.protocol import Lane
+from khichdi.worker.service import Service
+from khichdi.worker.store.tables import Line, Output
+
+
+class Relay:
+    """Each method asks the store before it awaits anything else, so the outbox sees events in order."""
+
+    def __init__(self, service: Service, sender: Sender) -> None:
+        self._service = service
+        self._store = service.store
+        self._sender = sender
+
+    def line_for(
+        self, message: discord.Message, output: Output, destination_id: int, language: str = "en"
+    ) -> Line | None:
+        """None for a message that needs no translation, which is then neither stored nor queued."""
+        assert message.guild
+        [triaged] = self._service.triage([Request(message.content, language)], message.guild.id)
+        if isinstance(triaged, Translation) and not triaged.is_translated:
+            return None
+        if output is Output.REPLY and is_filler(message.content):
+            return None
+        return Line(
+            message_id=message.id,
+            destination_id=destination_id,
+            language=language,
+            output=output,
+            server_id=message.guild.id,
+            channel_id=message.channel.id,
+            author_id=message.author.id,
+            author_name=message.author.display_name,
+            source=message.content,
+            deadline=self._deadline(),
+        )
+
+    async def accept(self, line: Line) -> None:
+        if accepted := await self._store.ask(self._store.outbox.accept, line):
+            await self.translate(accepted)
+
+    async def follow_edit(self, message: discord.Message, first: Line | None = None) -> None:
+        """`first` is for a message that had no line before the edit."""
+        lines = await self._store.ask(self._store.outbox.revise, message.id, message.content, self._deadline(), first)
+        await asyncio.gather(*map(self.translate, lines))
+
+    async def follow_deletes(self, message_ids: Collection[int]) -> None:
+        self._sender.wake(*await self._store.ask(self._store.outbox.delete_messages, message_ids))
+
+    async def translate(self, line: Line) -> None:
+        try:
+            [result] = self._service.triage([Request(line.source, line.language)], line.server_id)
+            if isinstance(result, Request):
+                lane = Lane.INTERACTIVE if line.output is Output.FLAG else Lane.CHAT
+                result = await self._service.queue.submit(result, lane, line.deadline, line.server_id)
+            shown = result if _is_worth_posting(line, result) else None
+        except KhichdiError:  # shed, stale or untranslatable, and nobody is waiting to hear why
+            shown = None
+        await self._store.ask(self._store.outbox.resolve, line, shown)
+        self._sender.wake(line.destination_id)
+
+    def _deadline(self) -> float:
+        return time.time() + self._service.settings.chat_deadline_seconds
+
+
+def _is_worth_posting(line: Line, translation: Translation) -> bool:
+    if line.output is Output.REPLY:
+        return translation.is_sure and not is_filler(line.source)
+    return translation.is_translated

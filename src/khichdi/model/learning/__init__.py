@@ -1,0 +1,1 @@
+"""Learning from corrections: screen them, expand taught words, fine-tune, and gate the result."""

@@ -1,0 +1,91 @@
+"""From corrections to what is trained on and what is kept back to test on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from zlib import crc32
+
+from khichdi.model.corpora import Pair, fingerprint
+from khichdi.model.learning.expansion import Expander
+from khichdi.model.learning.inference import infer_lessons, new_words
+from khichdi.model.learning.material import Contribution, Exercise, Lesson, main_meaning, words_in
+from khichdi.model.learning.replay import Replay
+from khichdi.model.learning.screening import fault_of_lesson, screen
+
+_HELD_OUT_PERCENT = 15
+_MOST_HELD_OUT = 1_000
+_STUDY_SENTENCES = 48
+_EXAM_SENTENCES = 8
+# A large import teaches by itself, and lessons guessed from it would crowd it out.
+_MOST_PAIRS_TO_INFER_FROM = 500
+_MOST_INFERRED_LESSONS = 60
+
+
+@dataclass(frozen=True)
+class Syllabus:
+    study: list[Exercise]
+    exam: list[Exercise]
+    set_aside: dict[int, str]
+    taught_words: set[str]
+    """Those that the detector should from now on take for Hindi."""
+
+
+def plan(contributions: list[Contribution], replay: Replay, translate: Callable[[list[str]], list[str]]) -> Syllabus:
+    """`translate` is the base model."""
+    sources = list({pair.source for contribution in contributions for pair in contribution.pairs})
+    set_aside = screen(contributions, replay, dict(zip(sources, translate(sources), strict=True)))
+    sound = [contribution for contribution in contributions if contribution.id not in set_aside]
+    study, exam = _split(sound, replay)
+
+    # The latest lesson for a word wins, and one that was given beats one that was inferred.
+    latest = study[-_MOST_PAIRS_TO_INFER_FROM:]
+    inferred = [each for each in infer_lessons(latest, replay, translate) if not fault_of_lesson(each[1], replay)]
+    given = [(contribution.id, contribution.lesson) for contribution in sound if contribution.lesson]
+    lessons = {
+        fingerprint(lesson.word): (number, lesson) for number, lesson in inferred[:_MOST_INFERRED_LESSONS] + given
+    }
+
+    expander = Expander(replay)
+    for number, lesson in lessons.values():
+        made = [Exercise(number, pair, lesson) for pair in expander.expand(lesson, _STUDY_SENTENCES + _EXAM_SENTENCES)]
+        exam += made[:_EXAM_SENTENCES]
+        study += [*made[_EXAM_SENTENCES:], Exercise(number, Pair(lesson.word, main_meaning(lesson.meaning)), lesson)]
+    study += _examples_translated([each for each in sound if not each.pairs], translate)
+    taught = {word for _, lesson in lessons.values() for word in words_in(lesson.word) if replay.is_new(word)}
+    return Syllabus(study, exam, set_aside, taught)
+
+
+def _split(contributions: list[Contribution], replay: Replay) -> tuple[list[Exercise], list[Exercise]]:
+    """By a hash of the sentence, so that a pair stays on its side from run to run."""
+    latest = {fingerprint(pair.source): (each, pair) for each in contributions for pair in each.pairs}
+    study: list[Exercise] = []
+    held: list[Exercise] = []
+    for key, (contribution, pair) in latest.items():
+        is_held = not contribution.lesson and crc32(key.encode()) % 100 < _HELD_OUT_PERCENT
+        (held if is_held else study).append(Exercise(contribution.id, pair))
+    studied = {word for exercise in study for word in new_words(exercise.pair, replay)}
+    exam: list[Exercise] = []
+    for exercise in held:
+        # The only sentence with some new word is too precious to keep back.
+        words = new_words(exercise.pair, replay)
+        (exam if words <= studied and len(exam) < _MOST_HELD_OUT else study).append(exercise)
+        studied |= words
+    return sorted(study, key=lambda exercise: exercise.contribution), exam
+
+
+def _examples_translated(
+    contributions: list[Contribution], translate: Callable[[list[str]], list[str]]
+) -> list[Exercise]:
+    """An example that came without its English gets the model's, with the meaning put in for the word."""
+    lessons: list[tuple[int, Lesson]] = [
+        (each.id, each.lesson)
+        for each in contributions
+        if each.lesson and each.lesson.word.lower() in each.lesson.example.lower()
+    ]
+    glossed = [
+        lesson.example.lower().replace(lesson.word.lower(), main_meaning(lesson.meaning)) for _, lesson in lessons
+    ]
+    return [
+        Exercise(number, Pair(lesson.example, english), lesson)
+        for (number, lesson), english in zip(lessons, translate(glossed), strict=True)
+        if main_meaning(lesson.meaning).lower() in english.lower()
+    ]

@@ -1,0 +1,157 @@
+"""Discord markdown taken apart into sentences to translate and everything else, and put back.
+
+Each protected span is first replaced by one private-use character, its mask. So is each spoiler,
+link label and struck-out stretch, whose inside is parsed separately: moving a word across their
+edge would change the message. What is left is cut into sentences. Emphasis on a few words stays in
+its sentence, so that the sentence is translated whole.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+import regex
+
+from khichdi.model.emphasis import EMPHASIS, Emphasis, strip_emphasis
+from khichdi.model.glossary import Glossary
+from khichdi.model.sentences import split_sentences
+from khichdi.model.spans import DECORATION, PLACEHOLDERS, PROTECTED
+
+MAX_NESTING = 8
+
+_FIRST_MASK = 0xF0000
+_MASKS = r"\U000f0000-\U000ffffd"
+_MASK = regex.compile(f"[{_MASKS}]")
+_MASK_RUN = regex.compile(f"[{_MASKS}](?: *[{_MASKS}])*")
+_LETTER = regex.compile(r"\p{L}")
+_STRAY_SYMBOLS = regex.compile(
+    rf"""{EMPHASIS.pattern}|[^\p{{L}}\p{{M}}\p{{Cf}}0-9०-९\s{_MASKS}.,!?;:'"‘’“”()&%+/=…।॥॰–—-]"""
+)
+_PLAIN_PHRASE = regex.compile(r"[\p{L}\p{M}0-9' -]{1,60}")
+_ENCLOSED = regex.compile(
+    rf"(?P<open>\|\||~~)(?P<inside>.+?)(?P<close>(?P=open))"
+    rf"|(?P<open>\[)(?P<inside>[^\[\]\n]+)(?P<close>\]\([{_MASKS}][^()\n]*\))",
+    regex.DOTALL,
+)
+# A line break with the next line's quote, heading or list marks, and a speaker's name.
+_LINE_START = regex.compile(
+    r"((?:\A|[\n\r\v\f\x85\u2028\u2029])\s*(?:(?:>>>|>|-#|#{1,3}|[-*•]|\d{1,4}[.)]) +)*(?:[A-Z]\w*:(?: +|$))?)"
+)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Sentence:
+    text: str
+    """What the model is given: no markup, and a placeholder for each run of protected spans."""
+    wording: str
+    """What the detector is given: the same, with the terms that a glossary renders spelt out."""
+    emphases: tuple[Emphasis, ...]
+    wants_full_stop: bool
+    masked: str
+    masks: tuple[str, ...]
+
+
+Part = str | Sentence
+
+
+class Document:
+    def __init__(self, message: str, glossary: Glossary | None = None) -> None:
+        self.sentences: list[Sentence] = []
+        self._hidden: list[list[Part]] = []
+        self._decorations = ""
+        self._renderings: dict[str, str] = {}
+        self._terms: dict[int, str] = {}
+        masked = PROTECTED.sub(self._mask_span, message)
+        if glossary:
+            masked = glossary.substitute(masked, self._mask_term)
+        self._parts = self._parse(masked, depth=0)
+
+    def render(self, translations: Mapping[Sentence, str]) -> str:
+        """The message with these sentences replaced. With none, it is the message, byte for byte."""
+
+        def join(parts: list[Part]) -> str:
+            return "".join(part if isinstance(part, str) else sentence(part) for part in parts)
+
+        def sentence(part: Sentence) -> str:
+            if part not in translations:
+                return part.masked
+            filled = translations[part].translate(dict(zip(map(ord, PLACEHOLDERS), part.masks, strict=False)))
+            return _MASK.sub(lambda mask: self._renderings.get(mask[0], mask[0]), filled)
+
+        def unmask(mask: regex.Match[str]) -> str:
+            parts = self._hidden[ord(mask[0]) - _FIRST_MASK]
+            # A lone part is the user's own text, in which nothing is a mask.
+            return join(parts) if len(parts) == 1 else _MASK.sub(unmask, join(parts))
+
+        return _MASK.sub(unmask, join(self._parts))
+
+    def _mask(self, *parts: Part) -> str:
+        self._hidden.append(list(parts))
+        return chr(_FIRST_MASK + len(self._hidden) - 1)
+
+    def _mask_span(self, span: regex.Match[str]) -> str:
+        mask = self._mask(span[0])
+        if span[0].startswith("```") or DECORATION.fullmatch(span[0]):
+            self._decorations += mask
+        return mask
+
+    def _mask_term(self, written: str, rendering: str) -> str:
+        mask = self._mask(written)
+        self._renderings[mask] = self._mask(rendering)
+        if rendering != written:
+            self._terms[ord(mask)] = written
+        return mask
+
+    def _parse(self, masked: str, depth: int) -> list[Part]:
+        def enclose(match: regex.Match[str]) -> str:
+            inside = self._parse(match["inside"], depth + 1) if depth < MAX_NESTING else [match["inside"]]
+            return self._mask(match["open"], *inside, match["close"])
+
+        def enclose_unless_plain(match: regex.Match[str]) -> str:
+            return match[0] if _PLAIN_PHRASE.fullmatch(match["inside"]) else enclose(match)
+
+        masked = EMPHASIS.sub(enclose_unless_plain, _ENCLOSED.sub(enclose, masked))
+        parts: list[Part] = []
+        for index, piece in enumerate(_LINE_START.split(masked)):
+            if index % 2:
+                parts.append(piece)
+            elif piece:
+                *cut, last = self._split(piece)
+                for text in cut:
+                    parts += self._sentence(text, ends_line=False)
+                parts += self._sentence(last, ends_line=depth == 0)
+        return parts
+
+    def _split(self, line: str) -> Iterator[str]:
+        """Sentences, cut again wherever they would run out of placeholders."""
+        for text in split_sentences(line):
+            sentence = _STRAY_SYMBOLS.sub(lambda match: match[0] if match["open"] else self._mask(match[0]), text)
+            cuts = [run.start() for run in _MASK_RUN.finditer(sentence)][len(PLACEHOLDERS) :: len(PLACEHOLDERS)]
+            yield from (sentence[start:end] for start, end in pairwise([0, *cuts, len(sentence)]))
+
+    def _sentence(self, text: str, ends_line: bool) -> list[Part]:
+        """Hindi ends on its verb, so the spans that follow it need not travel through the model."""
+        if not _LETTER.search(text.translate(self._terms) if self._terms else text):
+            return [text]
+        start, end = 0, len(text)
+        while text[start].isspace() or text[start] in self._decorations:
+            start += 1
+        while text[end - 1].isspace() or text[end - 1] in ",:;" or self._is_detachable(text[end - 1]):
+            end -= 1
+        masked = text[start:end]
+        plain, emphases = strip_emphasis(masked)
+        runs = list(_MASK_RUN.finditer(plain))
+        placeholders = iter(PLACEHOLDERS)
+        sentence = Sentence(
+            text=_MASK_RUN.sub(lambda _: next(placeholders), plain),
+            wording=plain.translate(self._terms) if self._terms else plain,
+            emphases=emphases,
+            wants_full_stop=masked[-1] in ".।॥" or (ends_line and not text[end:].strip()),
+            masked=masked,
+            masks=tuple(run[0] for run in runs),
+        )
+        self.sentences.append(sentence)
+        return [text[:start], sentence, text[end:]]
+
+    def _is_detachable(self, character: str) -> bool:
+        return bool(_MASK.match(character)) and character not in self._renderings

@@ -1,0 +1,40 @@
+"""Fitting the curve from a model's score to the chance of being right, on dev sets."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from khichdi.model.confidence import Calibration
+from khichdi.model.corpora import Pair
+from khichdi.model.messages import Request
+from khichdi.model.reading import read
+from khichdi.model.scoring import sentence_chrf
+from khichdi.model.translator import Translator
+
+# "Right" is this close to the reference. References are loose, so many right translations are no closer.
+RIGHT_CHRF = 35
+_WITHHELD_SHARE = 0.05
+_NEWTON_STEPS = 25
+
+
+def calibrate(translator: Translator, dev: list[Pair]) -> Calibration:
+    readings = read([Request(pair.source) for pair in dev], translator.detector)
+    single = [
+        (reading.hindi[0].text, pair.target)
+        for reading, pair in zip(readings, dev, strict=True)
+        if len(reading.hindi) == len(reading.document.sentences) == 1
+    ]
+    drafts = translator.decoder.decode([source for source, _ in single], "en")
+    scored = [(drafts[source], sentence_chrf(drafts[source].text, target)) for source, target in single]
+    features = np.array([[1, draft.mean_log_probability, math.log1p(draft.tokens)] for draft, _ in scored])
+    is_right = np.array([chrf >= RIGHT_CHRF for _, chrf in scored])
+
+    weights = np.zeros(3)
+    for _ in range(_NEWTON_STEPS):
+        chances = (1 + np.tanh(features @ weights / 2)) / 2
+        curvature = (features.T * chances * (1 - chances)) @ features + 1e-3 * np.eye(3)
+        weights += np.linalg.solve(curvature, features.T @ (is_right - chances) - 1e-3 * weights)
+    curve = Calibration(*weights.round(4).tolist())
+    confidences = [curve.confidence(draft.mean_log_probability, draft.tokens) for draft, _ in scored]
+    return replace(curve, threshold=round(float(np.quantile(confidences, _WITHHELD_SHARE)), 4))

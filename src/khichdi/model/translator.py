@@ -1,0 +1,92 @@
+"""Messages to translations. The worker, the command line and every score come through here."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Self
+
+from khichdi.errors import KhichdiError
+from khichdi.model.checkpoint import Checkpoint
+from khichdi.model.codec import load_codec
+from khichdi.model.confidence import Calibration
+from khichdi.model.corpora import fingerprint
+from khichdi.model.decoding import Decoder, Draft
+from khichdi.model.detection import Detector
+from khichdi.model.emphasis import restore_emphasis
+from khichdi.model.engines import EngineOptions, load_engine
+from khichdi.model.markup import Sentence
+from khichdi.model.messages import Request, Translation
+from khichdi.model.reading import Reading, read
+
+LONGEST_BATCH = 1_024
+_FAULTY_CONFIDENCE = 0.05
+
+
+class Translator:
+    def __init__(self, detector: Detector, decoder: Decoder, calibration: Calibration, targets: list[str]) -> None:
+        self.detector = detector
+        self.decoder = decoder
+        self.calibration = calibration
+        self.targets = targets
+
+    @classmethod
+    def load(cls, checkpoint: Checkpoint, options: EngineOptions, taught_words: Iterable[str] = ()) -> Self:
+        codec = load_codec(checkpoint)
+        decoder = Decoder(codec, load_engine(checkpoint, codec, options))
+        detector = Detector(checkpoint.detector_path)
+        detector.teach(taught_words)
+        return cls(detector, decoder, Calibration.read(checkpoint.folder), checkpoint.targets)
+
+    def translate(self, requests: Sequence[Request]) -> list[Translation]:
+        readings = read(requests, self.detector)
+        drafts = {}
+        for target in {request.target for request in requests}:
+            require_target(target, self.targets)
+            sentences = [sentence for each in readings if each.request.target == target for sentence in each.hindi]
+            phrases = [emphasis.text for sentence in sentences for emphasis in sentence.emphases]
+            drafts[target] = self.decoder.decode([sentence.text for sentence in sentences] + phrases, target)
+        return [self._assemble(reading, drafts[reading.request.target]) for reading in readings]
+
+    def translate_all(self, requests: Iterable[Request]) -> Iterator[Translation]:
+        """Any number, a batch at a time."""
+        remaining = iter(requests)
+        while batch := list(islice(remaining, LONGEST_BATCH)):
+            yield from self.translate(batch)
+
+    def _assemble(self, reading: Reading, drafts: Mapping[str, Draft]) -> Translation:
+        # A sentence that the model merely copied keeps its author's capitals and spacing.
+        changed = [
+            sentence
+            for sentence in reading.hindi
+            if fingerprint(drafts[sentence.text].text) != fingerprint(sentence.wording)
+        ]
+        if not changed:
+            return reading.untouched()
+        text = reading.document.render({sentence: _finish(sentence, drafts) for sentence in changed})
+        used = [drafts[sentence.text] for sentence in changed]
+        confidence = sum(self._confidence(draft) * (draft.tokens + 1) for draft in used)
+        confidence /= sum(draft.tokens + 1 for draft in used)
+        is_sure = (
+            reading.is_surely_hindi
+            and confidence >= self.calibration.threshold
+            and not any(draft.faults for draft in used)
+        )
+        return Translation(text, reading.language, confidence, is_translated=True, is_sure=is_sure)
+
+    def _confidence(self, draft: Draft) -> float:
+        confidence = self.calibration.confidence(draft.mean_log_probability, draft.tokens)
+        return min(confidence, _FAULTY_CONFIDENCE) if draft.faults else confidence
+
+
+def require_target(target: str, targets: list[str]) -> None:
+    if target not in targets:
+        raise KhichdiError(f"This model translates into {', '.join(targets)}, and not into {target[:20]!r}.")
+
+
+def _finish(sentence: Sentence, drafts: Mapping[str, Draft]) -> str:
+    text = drafts[sentence.text].text
+    if sentence.emphases:
+        text = restore_emphasis(
+            text, sentence.emphases, {phrase: drafts[phrase].text for _, phrase in sentence.emphases}
+        )
+    is_open = not text.rstrip("*_\"')").endswith((".", "?", "!", "…"))
+    return f"{text.rstrip(',;:')}." if sentence.wants_full_stop and is_open else text

@@ -1,0 +1,61 @@
+"""Each server's approved corrections and glossary, in memory, and the step that applies them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from khichdi.model.corpora import fingerprint
+from khichdi.model.glossary import Glossary, Term
+from khichdi.model.learning.material import main_meaning, words_in
+from khichdi.model.messages import Request, Translation
+from khichdi.model.romanise import DEVANAGARI_WORD
+from khichdi.worker.store import Store
+from khichdi.worker.store.tables import OPERATOR
+
+
+class _Phrasebook(NamedTuple):
+    revision: int
+    phrases: dict[bytes, str]
+    glossary: Glossary
+
+
+class Phrasebooks:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._books: dict[int, _Phrasebook] = {}
+        self.taught_words: frozenset[str] = frozenset()
+        """What the serving model has learnt."""
+
+    def refresh(self, server_ids: Sequence[int] = (OPERATOR,)) -> None:
+        """Load what has changed. It reads the store, so it blocks."""
+        version = self._store.versions.serving()
+        taught_words = frozenset(version.taught_words.split() if version else ())
+        current = self._books if taught_words == self.taught_words else {}
+        revisions = self._store.servers.phrasebook_revisions()
+        books = {}
+        for server_id in revisions.keys() & set(server_ids):
+            book = current.get(server_id)
+            if not book or book.revision != revisions[server_id]:
+                phrases = self._store.corrections.phrases(server_id)
+                book = _Phrasebook(revisions[server_id], phrases, self._glossary(server_id, taught_words))
+            books[server_id] = book
+        self._books, self.taught_words = books, taught_words
+
+    def apply(self, request: Request, server_id: int = OPERATOR) -> Request | Translation:
+        """The approved translation if there is one, or else the request with the terms that it needs."""
+        if not (book := self._books.get(server_id)):
+            return request
+        if book.phrases and (text := book.phrases.get(self._store.corrections.digest(request.text, request.target))):
+            if fingerprint(text) == fingerprint(request.text):  # a way to say "leave this alone"
+                return Translation(request.text, request.target, 1.0)
+            language = "hi" if DEVANAGARI_WORD.search(request.text) else "hi-Latn"
+            return Translation(text, language, 1.0, is_translated=True, is_sure=True)
+        return replace(request, terms=terms) if (terms := book.glossary.terms_in(request.text)) else request
+
+    def _glossary(self, server_id: int, taught_words: frozenset[str]) -> Glossary:
+        """An approved word stands in the glossary until the model has learnt it."""
+        words = self._store.corrections.words(server_id)
+        unlearnt = [
+            Term(word, main_meaning(meaning)) for word, meaning in words if taught_words.isdisjoint(words_in(word))
+        ]
+        return Glossary([*unlearnt, *self._store.terms.of(server_id)])

@@ -1,0 +1,1 @@
+"""Jobs over Redis Streams. Redis only carries: it needs no disk, and may restart at any time."""
