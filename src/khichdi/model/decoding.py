@@ -10,7 +10,7 @@ from khichdi.model.checks import NUMBER, Fault, find_faults, repair
 from khichdi.model.codec import Codec
 from khichdi.model.engines.search import Engine, Search
 from khichdi.model.romanise import ASCII_DIGITS
-from khichdi.model.spans import PLACEHOLDERS, placeholders_in
+from khichdi.model.spans import PLACEHOLDERS, Kind, free_placeholder
 
 QUICK = Search(beams=2)
 CAREFUL = Search(beams=5, hypotheses=5, no_repeated_ngrams=4)
@@ -94,13 +94,11 @@ def _checked(sentence: str, draft: Draft, text: str) -> Draft:
 
 def _hide_numbers(sentence: str) -> tuple[str, dict[int, str]]:
     """The sentence with placeholders for its numbers, and the table that puts them back."""
-    free = [placeholder for placeholder in PLACEHOLDERS if placeholder not in placeholders_in(sentence)]
-    numbers: dict[int, str] = {}
+    numbers: dict[str, str] = {}
 
     def hide(number: re.Match[str]) -> str:
-        if not free:
-            return number[0]
-        numbers[ord(free[0])] = number[0]
-        return free.pop(0)
+        if placeholder := free_placeholder(Kind.NUMBER, sentence + "".join(numbers)):
+            numbers[placeholder] = number[0]
+        return placeholder or number[0]
 
-    return NUMBER.sub(hide, sentence.translate(ASCII_DIGITS)), numbers
+    return NUMBER.sub(hide, sentence.translate(ASCII_DIGITS)), str.maketrans(numbers)

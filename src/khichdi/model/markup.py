@@ -15,7 +15,7 @@ import regex
 from khichdi.model.emphasis import EMPHASIS, Emphasis, strip_emphasis
 from khichdi.model.glossary import Glossary
 from khichdi.model.sentences import split_sentences
-from khichdi.model.spans import DECORATION, PLACEHOLDERS, PROTECTED
+from khichdi.model.spans import PLACEHOLDERS, PROTECTED, Kind, free_placeholder, kind_of
 
 MAX_NESTING = 8
 
@@ -48,7 +48,8 @@ class Sentence:
     emphases: tuple[Emphasis, ...]
     wants_full_stop: bool
     masked: str
-    masks: tuple[str, ...]
+    masks: dict[str, str]
+    """What each placeholder stands for."""
 
 
 Part = str | Sentence
@@ -58,7 +59,7 @@ class Document:
     def __init__(self, message: str, glossary: Glossary | None = None) -> None:
         self.sentences: list[Sentence] = []
         self._hidden: list[list[Part]] = []
-        self._decorations = ""
+        self._kinds: dict[str, Kind] = {}
         self._renderings: dict[str, str] = {}
         self._terms: dict[int, str] = {}
         masked = PROTECTED.sub(self._mask_span, message)
@@ -75,7 +76,7 @@ class Document:
         def sentence(part: Sentence) -> str:
             if part not in translations:
                 return part.masked
-            filled = translations[part].translate(dict(zip(map(ord, PLACEHOLDERS), part.masks, strict=False)))
+            filled = translations[part].translate(str.maketrans(part.masks))
             return _MASK.sub(lambda mask: self._renderings.get(mask[0], mask[0]), filled)
 
         def unmask(mask: regex.Match[str]) -> str:
@@ -91,13 +92,14 @@ class Document:
 
     def _mask_span(self, span: regex.Match[str]) -> str:
         mask = self._mask(span[0])
-        if span[0].startswith("```") or DECORATION.fullmatch(span[0]):
-            self._decorations += mask
+        self._kinds[mask] = kind_of(span[0])
         return mask
 
     def _mask_term(self, written: str, rendering: str) -> str:
         mask = self._mask(written)
         self._renderings[mask] = self._mask(rendering)
+        if rendering == written or rendering[0].isupper():
+            self._kinds[mask] = Kind.NAME
         if rendering != written:
             self._terms[ord(mask)] = written
         return mask
@@ -134,21 +136,26 @@ class Document:
         if not _LETTER.search(text.translate(self._terms) if self._terms else text):
             return [text]
         start, end = 0, len(text)
-        while text[start].isspace() or text[start] in self._decorations:
+        while text[start].isspace() or self._kinds.get(text[start]) is Kind.DECORATION:
             start += 1
         while text[end - 1].isspace() or text[end - 1] in ",:;" or self._is_detachable(text[end - 1]):
             end -= 1
         masked = text[start:end]
         plain, emphases = strip_emphasis(masked)
-        runs = list(_MASK_RUN.finditer(plain))
-        placeholders = iter(PLACEHOLDERS)
+        masks: dict[str, str] = {}
+
+        def stand_in(run: regex.Match[str]) -> str:
+            placeholder = free_placeholder(self._kinds.get(run[0][0], Kind.THING), masks)
+            masks[placeholder] = run[0]
+            return placeholder
+
         sentence = Sentence(
-            text=_MASK_RUN.sub(lambda _: next(placeholders), plain),
+            text=_MASK_RUN.sub(stand_in, plain),
             wording=plain.translate(self._terms) if self._terms else plain,
             emphases=emphases,
             wants_full_stop=masked[-1] in ".।॥" or (ends_line and not text[end:].strip()),
             masked=masked,
-            masks=tuple(run[0] for run in runs),
+            masks=masks,
         )
         self.sentences.append(sentence)
         return [text[:start], sentence, text[end:]]

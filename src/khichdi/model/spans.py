@@ -1,11 +1,24 @@
 """Spans of a message that are never translated, and the placeholders that stand in for them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from enum import StrEnum
 
 import regex
 
-# Private-use characters: single tokens to the model, and protected when a user types one.
-PLACEHOLDERS = "".join(chr(0xE000 + index) for index in range(8))
+
+class Kind(StrEnum):
+    """Each has two placeholders, so that the model writes "tell @ravi" but "open the link".
+
+    They are private-use characters: single tokens to the model, and protected when a user types one.
+    """
+
+    NAME = "\ue000\ue001"
+    NUMBER = "\ue002\ue003"
+    THING = "\ue004\ue005"
+    DECORATION = "\ue006\ue007"
+
+
+PLACEHOLDERS = "".join(Kind)
 
 CODE_BLOCK = r"```(?s:.+?)```"
 _EMOJI = r"\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\p{So}"
@@ -40,8 +53,21 @@ _THINGS = (
     r"[\p{Co}\p{Cs}]",
 )
 
-DECORATION = regex.compile("|".join(_DECORATIONS), regex.V1)
+_DECORATION = regex.compile("|".join(_DECORATIONS), regex.V1)
 PROTECTED = regex.compile("|".join((*_DECORATIONS, *_THINGS)), regex.V1)
+_NUMERIC = regex.compile(r"<t:|\p{Sc}|\d")
+_NAMING = regex.compile(r"<[@#]|[@#]|[\p{L}\p{M}\d_]+$")
+
+
+def kind_of(span: str) -> Kind:
+    if span.startswith("```") or _DECORATION.fullmatch(span):
+        return Kind.DECORATION
+    return Kind.NUMBER if _NUMERIC.match(span) else Kind.NAME if _NAMING.match(span) else Kind.THING
+
+
+def free_placeholder(kind: Kind, taken: Container[str]) -> str:
+    """One of that kind, or else any. Empty when all are taken."""
+    return next((placeholder for placeholder in kind + Kind.THING + PLACEHOLDERS if placeholder not in taken), "")
 
 
 def map_prose(text: str, change: Callable[[str], str]) -> str:

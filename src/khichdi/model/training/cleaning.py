@@ -9,7 +9,7 @@ from khichdi.model.abuse import invented_abuse
 from khichdi.model.corpora import Pair, fingerprint
 from khichdi.model.notation import tidy
 from khichdi.model.romanise import ASCII_DIGITS, romanise
-from khichdi.model.spans import PLACEHOLDERS, PROTECTED
+from khichdi.model.spans import PROTECTED, free_placeholder, kind_of
 
 _DEBRIS = re.compile(r"\bhttps? ?:? ?/\S*(?: ?/\S*)*|\bpic\.twitter\S*|^RT ?:|-[LR][SR]B-|^[-:,*\s]+")
 _SPLIT_CONTRACTION = re.compile(r"(?<=\w) ?' ?(?=(?:s|t|m|d|ll|re|ve)\b)| (?=n't\b)")
@@ -71,7 +71,9 @@ def _with_placeholders(source: str, target: str) -> Pair:
     if not ours and not theirs:
         return Pair(source.strip(), target.strip())
     shared = [span for span in ours if ours.count(span) == theirs.count(span) == 1]
-    placeholders = dict(zip(shared, PLACEHOLDERS, strict=False))
+    placeholders: dict[str, str] = {}
+    for span in shared:
+        placeholders[span] = free_placeholder(kind_of(span), placeholders.values())
 
     def replace(text: str) -> str:
         return tidy(

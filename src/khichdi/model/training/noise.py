@@ -7,7 +7,7 @@ from random import Random
 
 from khichdi.model.corpora import Corpora, Pair
 from khichdi.model.romanise import DEVANAGARI_WORD, romanise
-from khichdi.model.spans import PLACEHOLDERS
+from khichdi.model.spans import Kind, free_placeholder, placeholders_in
 from khichdi.model.training.recipe import Lexicons, Noise
 from khichdi.model.training.spelling import Speller
 
@@ -15,6 +15,7 @@ _WORD = re.compile(r"(?<![\w'])[A-Za-z]+(?![\w'])")
 _NUMBER = re.compile(r"(?<![\w.,:])\d+(?![\w]|[.,:]\d)")
 _PUNCTUATION = re.compile(r"[.,!?;]+(?= |$)")
 _VERB_ENDING = re.compile("(?:ना|ने|नी|ता|ते|ती|या|कर|गा|गी|गे)$")
+_UNIT = r"(?: (?:rupa?[a-z]+|rs|baje|bje|o'clock)\b)?"
 _COMMON_WORDS = 200
 
 
@@ -22,7 +23,9 @@ class Noiser:
     def __init__(self, chances: Noise, corpora: Corpora, lexicons: Lexicons, targets: Iterable[str]) -> None:
         self._chances = chances
         self.speller = Speller(corpora, lexicons)
-        self._common = {word for word, _ in _count_words(targets).most_common(_COMMON_WORDS)}
+        in_lower_case = Counter(word for text in targets for word in _WORD.findall(text) if word.islower())
+        self._english = {word for word, count in in_lower_case.items() if count > 2}
+        self._common = {word for word, _ in in_lower_case.most_common(_COMMON_WORDS)}
         self._names = [row["roman"].title() for name in lexicons.names for row in corpora.rows(name, "train")]
         english = _count_words(pair.target for name in lexicons.rare_words for pair in corpora.training_pairs(name))
         self._rare_words = [word for word, count in english.items() if 1 < count < 100 and len(word) > 4]
@@ -85,18 +88,23 @@ class Noiser:
         if not (shared := self._shared_words(pair)):
             return pair
         word = random.choice(shared)
-        is_name = word[0].isupper() and not pair.target.startswith(word)
-        choices = self._names if is_name or random.random() < 0.15 else self._rare_words
+        choices = self._names if self._is_name(word, pair) or random.random() < 0.15 else self._rare_words
         return _replace(pair, word, random.choice(choices)) if choices else pair
 
     def _add_placeholders(self, pair: Pair, random: Random) -> Pair:
-        free = _free_placeholders(pair)
-        shared = self._shared_words(pair) + _shared_numbers(pair)
-        for word in random.sample(shared, min(len(shared), len(free), random.choice((1, 1, 1, 2, 2, 5)))):
-            pair = _replace(pair, word, free.pop())
-        if free and random.random() < 0.15:  # a message that opens with a mention or a link
-            pair = Pair(f"{free[0]} {pair.source}", f"{free[0]} {_decapitalise(pair.target, self._common)}")
+        shared = self._shared_words(pair)
+        names = [word for word in shared if self._is_name(word, pair)]
+        for word in names or random.sample(shared, min(len(shared), random.choice((1, 1, 1, 2, 2, 4)))):
+            kind = Kind.NAME if names else Kind.THING
+            pair = _replace(pair, word, free_placeholder(kind, pair.source) or word)
+        # A message that opens with a mention or a link.
+        opening = free_placeholder(random.choice((Kind.NAME, Kind.NAME, Kind.THING)), pair.source)
+        if opening and random.random() < 0.15:
+            pair = Pair(f"{opening} {pair.source}", f"{opening} {pair.target[0].lower()}{pair.target[1:]}")
         return pair
+
+    def _is_name(self, word: str, pair: Pair) -> bool:
+        return word.istitle() and (not pair.target.startswith(word) or word.lower() not in self._english)
 
     def _respell(self, pair: Pair, random: Random) -> str:
         """Words that the target repeats are left alone, or the model would learn to alter names."""
@@ -114,11 +122,6 @@ def _count_words(texts: Iterable[str]) -> Counter[str]:
     return Counter(word for text in texts for word in _WORD.findall(text.lower()))
 
 
-def _decapitalise(text: str, common: set[str]) -> str:
-    first = re.split(r"\W", text, maxsplit=1)[0].lower()
-    return text[0].lower() + text[1:] if first in common else text
-
-
 def _replace(pair: Pair, word: str, replacement: str) -> Pair:
     pattern = re.compile(rf"(?<![\w']){word}(?![\w'])", re.IGNORECASE)
     return Pair(*(pattern.sub(lambda _: replacement, side) for side in pair))
@@ -130,33 +133,33 @@ def _shared_numbers(pair: Pair) -> list[str]:
 
 
 def _swap_numbers(pair: Pair, random: Random) -> Pair:
+    """For another number or, with its unit, for the placeholder that "₹450" and "19:30" get."""
     for number in _shared_numbers(pair):
-        pair = _replace(pair, number, str(random.randrange(2, 10 ** min(len(number), 4) + 3)))
+        if random.random() < 0.45 and (placeholder := free_placeholder(Kind.NUMBER, pair.source)):
+            pair = _replace(pair, number + _UNIT * (random.random() < 0.7), placeholder)
+        else:
+            pair = _replace(pair, number, str(random.randrange(2, 10 ** min(len(number), 4) + 3)))
     return pair
-
-
-def _free_placeholders(pair: Pair) -> list[str]:
-    return [placeholder for placeholder in PLACEHOLDERS if placeholder not in pair.source]
 
 
 def _join(first: Pair, second: Pair, random: Random) -> Pair:
     """Two messages typed as one, with nothing, a comma or (as for an emoji) a placeholder between."""
-    if len(_free_placeholders(second)) < len(PLACEHOLDERS):
+    if placeholders_in(second.source):
         return first
     source = first.source.rstrip(".।") if random.random() < 0.7 else first.source
     target = first.target if first.target[-1] in ".?!" else f"{first.target}."
     opening = second.source[0].lower() + second.source[1:]
     continued = second.target[0].upper() + second.target[1:]
-    if random.random() < 0.2 and (free := _free_placeholders(first)):
+    if random.random() < 0.2 and (emoji := free_placeholder(Kind.DECORATION, first.source)):
         continued = second.target[0].lower() + second.target[1:]
-        return Pair(f"{source} {free[0]} {opening}", f"{target.removesuffix('.')} {free[0]} {continued}")
+        return Pair(f"{source} {emoji} {opening}", f"{target.removesuffix('.')} {emoji} {continued}")
     comma = "," if source[-1:].isalpha() and random.random() < 0.2 else ""
     return Pair(f"{source}{comma} {opening}", f"{target} {continued}")
 
 
 def _shuffle_placeholders(pair: Pair, random: Random) -> Pair:
-    """So that the eighth placeholder is learnt as well as the first."""
+    """So that a kind's second placeholder is learnt as well as the first."""
     if pair.target.isascii():
         return pair
-    shuffled = str.maketrans(PLACEHOLDERS, "".join(random.sample(PLACEHOLDERS, len(PLACEHOLDERS))))
+    shuffled = str.maketrans("".join(Kind), "".join(random.choice((kind, kind[::-1])) for kind in Kind))
     return Pair(*(side.translate(shuffled) for side in pair))
