@@ -8,7 +8,9 @@ from typing import NamedTuple
 import regex
 
 EMPHASIS = regex.compile(
-    r"(?P<open>\*{1,3}|(?<![\p{L}\d])_{1,3})(?P<inside>[^\s*_](?s:.{0,2000}?)(?<!\s))"
+    r"(?P<open>\*{1,3}|(?<![\p{L}\d])_{1,3})"
+    # It gives up where the same mark opens again, or many stray marks would take quadratic time.
+    r"(?P<inside>[^\s*_](?:(?!\s(?P=open)[^\s*_])(?s:.))*?(?<!\s))"
     r"(?P<close>(?P=open)(?<![*_](?P=open))(?![*_])(?!(?<=_)[\p{L}\d]))"
 )
 _WORD = re.compile(r"[\w'\u0900-\u0963]+")

@@ -90,9 +90,13 @@ class StandIn:
     def posts(self) -> list[Json]:
         return [message for message in self.messages.values() if message["author"] == BOT]
 
+    @staticmethod
+    def person_id(person: int) -> int:
+        return SERVER_ID + 10**6 + person
+
     async def say(self, text: str, channel_id: int, person: int = 0) -> int:
         author = {
-            "id": str(SERVER_ID + 10**6 + person),
+            "id": str(self.person_id(person)),
             "username": f"person{person}",
             "discriminator": "0",
             "avatar": None,

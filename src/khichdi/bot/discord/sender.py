@@ -81,7 +81,7 @@ class Sender:
                 raise
             # Refused, or the channel, the message or the post is gone. Trying again would not help.
             log.info("Discord refused a post in channel %d (HTTP %d, code %d).", channel.id, error.status, error.code)
-            await self._store.ask(self._store.outbox.withhold, lines)
+            await self._store.ask(self._store.outbox.withhold, lines, for_good=error.status == 404)
             post.message_ids = post.message_ids if lines else []
         post.in_doubt_since = None
         await self._store.ask(self._store.outbox.record, post, is_shown=True)

@@ -71,19 +71,21 @@ class Outbox:
                 _show(session, line, Translation(translation, "", 1, is_translated=True, is_sure=True))
             return {line.destination_id for line in lines}
 
-    def withhold(self, lines: list[Line]) -> None:
+    def withhold(self, lines: list[Line], for_good: bool = False) -> None:
         with self._database.write() as session:
             for key in (line.key for line in lines):
                 if (line := session.get(Line, key)) and line.state is not LineState.REMOVED:
-                    _show(session, line, None)
+                    if for_good:
+                        _remove(session, line)
+                    else:
+                        _show(session, line, None)
 
     def remove(self, post_id: str, author_id: int) -> set[int]:
-        """Take an author's lines out of a post. Only the fact is kept, so that they never return."""
+        """Take an author's lines out of a post."""
         with self._database.write() as session:
             lines = session.scalars(select(Line).where(Line.post_id == post_id, Line.author_id == author_id)).all()
             for line in lines:
-                _show(session, line, None)
-                line.state, line.source, line.author_name = LineState.REMOVED, "", ""
+                _remove(session, line)
             return {line.destination_id for line in lines}
 
     def delete_messages(self, message_ids: Collection[int]) -> set[int]:
@@ -217,6 +219,12 @@ def _show(session: Session, line: Line, translation: Translation | None) -> None
     else:
         line.state = LineState.POSTED if line.post_id else LineState.READY
         line.translation, line.is_sure = translation.text, translation.is_sure
+
+
+def _remove(session: Session, line: Line) -> None:
+    """Only the fact is kept, so that neither an edit nor a flag brings the line back."""
+    _show(session, line, None)
+    line.state, line.source, line.author_name = LineState.REMOVED, "", ""
 
 
 def _count_change(session: Session, post_id: str) -> None:

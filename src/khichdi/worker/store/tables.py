@@ -121,7 +121,7 @@ class LineState(StrEnum):
     POSTED = "posted"
     WITHHELD = "withheld"
     REMOVED = "removed"
-    """By its author, for good."""
+    """By its author or a moderator, for good."""
 
 
 class Line(Table, kw_only=True):
