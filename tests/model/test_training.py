@@ -42,9 +42,16 @@ hindi = ["toy/pairs"]
 marathi = ["toy/marathi"]
 others = ["other-languages/chat-written"]
 """
-THINGS = dict(
-    paani="water", doodh="milk", khana="food", paisa="money", namak="salt", kitaab="book", chawal="rice", ghadi="watch"
-)
+THINGS = {
+    "paani": "water",
+    "doodh": "milk",
+    "khana": "food",
+    "paisa": "money",
+    "namak": "salt",
+    "kitaab": "book",
+    "chawal": "rice",
+    "ghadi": "watch",
+}
 FRAMES = {"mujhe {} chahiye": "I need {}.", "{} kahan hai": "Where is the {}?", "{} lao jaldi": "Bring the {} quickly."}
 
 

@@ -1,4 +1,4 @@
-"""Converting a checkpoint for CTranslate2, once, and in a child process, because it imports torch."""
+"""Converting a checkpoint for CTranslate2, once. It takes torch, so a process without torch uses a child."""
 
 import logging
 import shutil
@@ -27,11 +27,10 @@ def converted(checkpoint: Checkpoint, cache: Path, quantisation: str) -> Path:
         if not (seal.exists() and seal.read_bytes() == _checksums(folder)):
             log.info("Converting the model for CTranslate2. This is done once.")
             shutil.rmtree(folder, ignore_errors=True)
-            command = [sys.executable, "-m", __name__, str(checkpoint.folder), str(folder), quantisation]
-            child = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL, check=False)
-            if child.returncode:
-                cause = (child.stderr.strip().splitlines() or ["it was killed"])[-1][:200]
-                raise ConversionError(f"The model in {checkpoint.folder} cannot be converted ({cause}).")
+            if cause := (_convert if "torch" in sys.modules else _convert_in_child)(
+                checkpoint.folder, folder, quantisation
+            ):
+                raise ConversionError(f"The model in {checkpoint.folder} cannot be converted ({cause[:200]}).")
             seal.write_bytes(_checksums(folder))
     return folder
 
@@ -40,8 +39,22 @@ def _checksums(folder: Path) -> bytes:
     return " ".join(checksum(path) for path in sorted(folder.glob("*.*"))).encode()
 
 
-if __name__ == "__main__":
+def _convert(source: Path, destination: Path, quantisation: str) -> str | None:
+    """Returns why not, if it fails."""
     from ctranslate2.converters import TransformersConverter
 
-    source, destination, quantisation = sys.argv[1:]
-    TransformersConverter(source).convert(destination, quantization=quantisation)
+    try:
+        TransformersConverter(str(source)).convert(str(destination), quantization=quantisation)
+    except Exception as error:
+        return str(error).partition("\n")[0] or type(error).__name__
+    return None
+
+
+def _convert_in_child(source: Path, destination: Path, quantisation: str) -> str | None:
+    command = [sys.executable, "-m", __name__, str(source), str(destination), quantisation]
+    child = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL, check=False)
+    return (child.stderr.strip().rpartition("\n")[2] or "it was killed") if child.returncode else None
+
+
+if __name__ == "__main__":
+    sys.exit(_convert(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3]))

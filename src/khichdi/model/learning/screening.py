@@ -36,10 +36,7 @@ def screen(contributions: list[Contribution], replay: Replay, drafts: dict[str, 
         chrf = sentence_chrf(drafts[pair.source], pair.target)
         if len(sources_by_target[fingerprint(pair.target)]) > _MOST_SOURCES_FOR_A_TARGET and chrf < 2 * _LEAST_CHRF:
             return "Many different sentences were given this one translation."
-        # The model cannot judge a sentence that is mostly new to it.
-        words = words_in(pair.source)
-        is_judgeable = 2 * sum(map(replay.is_new, words)) < len(words)
-        if not clean(pair) or (is_judgeable and chrf < _LEAST_CHRF):
+        if not clean(pair) or (chrf < _LEAST_CHRF and not _is_excused(pair, drafts[pair.source], replay)):
             return "The translation does not seem to match the sentence."
         return None
 
@@ -55,6 +52,13 @@ def screen(contributions: list[Contribution], replay: Replay, drafts: dict[str, 
         if fault:
             faults[contribution.id] = fault
     return faults
+
+
+def _is_excused(pair: Pair, draft: str, replay: Replay) -> bool:
+    """A new word spoils the model's draft, so it is enough that the rest of the sentence agrees."""
+    source, target = words_in(pair.source), set(words_in(pair.target))
+    new = sum(map(replay.is_new, source))
+    return 2 * new >= len(source) or (new > 0 and 5 * len(target & set(words_in(draft))) >= 2 * len(target))
 
 
 def fault_of_lesson(lesson: Lesson, replay: Replay) -> str | None:

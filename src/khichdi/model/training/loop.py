@@ -1,6 +1,7 @@
 """The one training loop."""
 
 import copy
+import os
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -13,6 +14,11 @@ from transformers import PreTrainedModel
 
 from khichdi.model.training.batching import IGNORED, Batch, Step
 from khichdi.model.training.recipe import Schedule
+
+# torch keeps a kernel for each shape of batch. At their default size these caches grow by
+# gigabytes, and save no time.
+os.environ.setdefault("LRU_CACHE_CAPACITY", "16")
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
 
 
 class Trainer:
