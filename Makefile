@@ -9,7 +9,7 @@ run: setup
 
 test: setup
 	scripts/install-test-tools.sh
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -135,6 +135,23 @@ async def test_killing_a_worker_redis_and_the_bot_under_load_loses_and_repeats_n
     assert answers(discord, said) == [1] * 600
 
 
+async def test_memory_is_flat_over_twenty_thousand_messages(installation):
+    async with StandIn.running(channels=20) as discord:
+        await installation.start_service()
+        await installation.start_bot(discord)
+        processes = [psutil.Process(child.pid) for child in installation.children.values()]
+        used = []
+        for start in range(0, 20_000, 500):
+            for number in range(start, start + 500):
+                await discord.say(f"{number} bhejo", discord.channel_ids[number % 20], person=number % 200)
+            await until(lambda start=start: len(discord.answered_at) >= start - 500)
+            used.append(sum(process.memory_info().rss for process in processes) / 1e6)
+        await until(lambda: len(discord.answered_at) == 20_000)
+        installation.kill("bot")
+    assert used[-1] - used[10] < 15
+    assert used[-1] < 600
+
+
 async def test_discords_faults(running, discord):
     discord.faults.extend([Fault(429), Fault(500, is_delivered=True)])
     said = await play(discord, numbered(1))

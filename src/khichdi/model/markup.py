@@ -33,6 +33,7 @@ _ENCLOSED = regex.compile(
     rf"|(?P<open>\[)(?P<inside>[^\[\]\n]+)(?P<close>\]\([{_MASKS}][^()\n]*\))",
     regex.DOTALL,
 )
+_HEADING = regex.compile(r"(?<!-)# +$")
 # A line break with the next line's quote, heading or list marks, and a speaker's name.
 _LINE_START = regex.compile(
     r"((?:\A|[\n\r\v\f\x85\u2028\u2029])\s*(?:(?:>>>|>|-#|#{1,3}|[-*•]|\d{1,4}[.)]) +)*(?:[A-Z]\w*:(?: +|$))?)"
@@ -114,14 +115,13 @@ class Document:
 
         masked = EMPHASIS.sub(enclose_unless_plain, _ENCLOSED.sub(enclose, masked))
         parts: list[Part] = []
-        for index, piece in enumerate(_LINE_START.split(masked)):
-            if index % 2:
-                parts.append(piece)
-            elif piece:
-                *cut, last = self._split(piece)
-                for text in cut:
-                    parts += self._sentence(text, ends_line=False)
-                parts += self._sentence(last, ends_line=depth == 0)
+        _, *pieces = _LINE_START.split(masked)
+        for marks, line in zip(pieces[::2], pieces[1::2], strict=True):
+            *cut, last = self._split(line)
+            parts.append(marks)
+            for text in cut:
+                parts += self._sentence(text, ends_line=False)
+            parts += self._sentence(last, ends_line=depth == 0 and not _HEADING.search(marks))
         return parts
 
     def _split(self, line: str) -> Iterator[str]:

@@ -183,7 +183,7 @@ class _Retraining:
         sound = [version.name for version in versions if self._ids.issuperset(version.correction_ids)]
         kept = {*sound[:VERSIONS_KEPT], *([serving.name] if serving else [])}
         self._store.versions.forget([version.name for version in versions if version.name not in kept])
-        self._shelf.keep_only(kept, everywhere=True)
+        self._shelf.keep_only(kept)
         for leftover in self._workshop.glob("*"):
             self._shelf.discard(leftover)
 

@@ -39,6 +39,7 @@ class Service:
         self.targets = base.targets
         self.detector = Detector(base.detector_path)
         self._phrasebooks = Phrasebooks(store)
+        self._refreshing = asyncio.Lock()
 
     @classmethod
     @asynccontextmanager
@@ -62,7 +63,9 @@ class Service:
 
     async def refresh(self) -> None:
         """Catch up with corrections, glossaries and taught words, whichever process changed them."""
-        await self.store.ask(self._phrasebooks.refresh, self.served_servers())
+        # Not on the store's own thread, where loading a large phrasebook would hold up chat.
+        async with self._refreshing:
+            await asyncio.to_thread(self._phrasebooks.refresh, self.served_servers())
         self.detector.teach(self._phrasebooks.taught_words)
 
     def triage(self, requests: Sequence[Request], server_id: int) -> list[Request | Translation]:

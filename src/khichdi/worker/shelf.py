@@ -54,24 +54,33 @@ class Shelf:
         self._folder.mkdir(exist_ok=True)
         return _checksums(candidate.rename(self._folder / name))
 
-    def keep_only(self, names: set[str], everywhere: bool = False) -> None:
-        """Delete the other versions from this machine, with their converted forms."""
-        for folder in self._folder.glob("v*"):
-            if folder.name not in names:
-                self.discard(folder)
-        if everywhere and self._settings.models_url:
+    def keep_only(self, names: set[str]) -> None:
+        """Delete every other version."""
+        self._discard_others(names)
+        if self._settings.models_url:
             files, root = self._remote()
             for path in files.glob(f"{root}/v*"):
                 if path.rpartition("/")[2] not in names:
                     files.rm(path, recursive=True)
 
+    def drop_copies(self, keeping: set[str]) -> None:
+        """A version that was retired on another machine must not linger on this one."""
+        if self._settings.models_url:
+            self._discard_others(keeping)
+
     def discard(self, folder: Path) -> None:
+        """Delete a model from this machine, with its converted form."""
         try:
             if (digest := Checkpoint(folder).digest) != self.base.digest:
                 shutil.rmtree(self._settings.engine_options.cache / digest, ignore_errors=True)
         except (KhichdiError, OSError):
             pass  # an unfinished folder was never converted
         shutil.rmtree(folder, ignore_errors=True)
+
+    def _discard_others(self, names: set[str]) -> None:
+        for folder in self._folder.glob("v*"):
+            if folder.name not in names:
+                self.discard(folder)
 
     def _download(self, version: Version, folder: Path) -> None:
         self._folder.mkdir(exist_ok=True)

@@ -49,4 +49,5 @@ class ServingModel:
         if (name := version.name if version else BASE) != self._name:
             self._translator, self._name = self._shelf.load(version), name
             log.info("Now serving %s.", name)
+            self._shelf.drop_copies(keeping={each.name for each in self._store.versions.all()})
         return version is wanted

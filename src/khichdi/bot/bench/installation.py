@@ -14,7 +14,7 @@ from typing import Self
 
 from redis import Redis
 
-from khichdi.bot.bench.stand_in import SERVER_ID, TOKEN, StandIn
+from khichdi.bot.bench.stand_in import TOKEN, StandIn
 from khichdi.errors import KhichdiError
 from khichdi.model.checkpoint import Checkpoint
 from khichdi.settings import Settings
@@ -101,8 +101,8 @@ class Installation:
     async def start_bot(self, discord: StandIn) -> None:
         """With every channel automatic."""
         with closing(self.open_store()) as store:
-            for channel_id in discord.channel_ids:
-                store.servers.change_channel(SERVER_ID, channel_id, is_automatic=True)
+            for channel_id, server_id in discord.server_of.items():
+                store.servers.change_channel(server_id, channel_id, is_automatic=True)
         earlier = self.log.count("is ready, in")
         self.start("bot", DISCORD_TOKEN=TOKEN, KHICHDI_DISCORD_API_URL=discord.url)
         await until(lambda: self.log.count("is ready, in") > earlier)

@@ -21,12 +21,13 @@ from khichdi.bot.discord.permissions import LEAST
 Json = dict[str, Any]
 
 TOKEN = "stand-in-token"
-SERVER_ID = 100_000_000_000_000_000
-BOT = {"id": str(SERVER_ID + 1), "username": "khichdi", "discriminator": "0", "avatar": None, "bot": True}
+_FIRST_ID = 100_000_000_000_000_000
+BOT = {"id": str(_FIRST_ID + 1), "username": "khichdi", "discriminator": "0", "avatar": None, "bot": True}
 
 _DISPATCH, _HEARTBEAT, _IDENTIFY, _RESUME, _HELLO, _HEARTBEAT_ACK = 0, 1, 2, 6, 10, 11
 _DISALLOWED_INTENT = 4014
 _POSTS_PER_WINDOW, _WINDOW_SECONDS = 5, 5
+_CHANNELS_PER_SERVER = 2
 _REPLAYABLE_EVENTS = 5_000
 _JUMP_LINK = re.compile(r"discord\.com/channels/\d+/\d+/(\d+)")
 
@@ -40,8 +41,11 @@ class Fault:
 
 
 class StandIn:
-    def __init__(self, channels: int = 1) -> None:
-        self.channel_ids = [SERVER_ID + 1_000 + index for index in range(channels)]
+    def __init__(self, channels: int) -> None:
+        self.channel_ids = [_FIRST_ID + 1_000 + index for index in range(channels)]
+        self.server_of = {
+            each: _FIRST_ID + 500 + index // _CHANNELS_PER_SERVER for index, each in enumerate(self.channel_ids)
+        }
         self.messages: dict[int, Json] = {}
         self.said_at: dict[int, float] = {}
         self.answered_at: defaultdict[int, list[float]] = defaultdict(list)
@@ -92,7 +96,7 @@ class StandIn:
 
     @staticmethod
     def person_id(person: int) -> int:
-        return SERVER_ID + 10**6 + person
+        return _FIRST_ID + 10**6 + person
 
     async def say(self, text: str, channel_id: int, person: int = 0) -> int:
         author = {
@@ -140,22 +144,20 @@ class StandIn:
         return socket
 
     async def _welcome(self) -> None:
-        session = {
-            "session_id": "session",
-            "resume_gateway_url": self.url,
-            "shard": [0, 1],
-            "application": {"id": BOT["id"], "flags": 0},
-        }
-        await self._dispatch(
-            "READY", {"v": 10, "user": BOT, "guilds": [{"id": str(SERVER_ID), "unavailable": True}], **session}
-        )
-        channels = [{"id": str(each), "type": 0, "name": "chat", "position": 0} for each in self.channel_ids]
-        everyone = {"id": str(SERVER_ID), "name": "@everyone", "permissions": str(LEAST.value)}
-        server = {"id": str(SERVER_ID), "name": "Stand-in", "owner_id": "1", "unavailable": False, "member_count": 2}
-        await self._dispatch(
-            "GUILD_CREATE",
-            server | {"channels": channels, "roles": [everyone], "members": [{"user": BOT, "roles": [], "flags": 0}]},
-        )
+        servers = [str(each) for each in dict.fromkeys(self.server_of.values())]
+        session = {"session_id": "session", "resume_gateway_url": self.url, "shard": [0, 1], "user": BOT}
+        await self._dispatch("READY", session | {"guilds": [{"id": each, "unavailable": True} for each in servers]})
+        for server in servers:
+            channel_ids = [str(each) for each, owner in self.server_of.items() if str(owner) == server]
+            guild = {
+                "id": server,
+                "name": "Stand-in",
+                "unavailable": False,
+                "channels": [{"id": each, "type": 0, "name": "chat", "position": 0} for each in channel_ids],
+                "roles": [{"id": server, "name": "@everyone", "permissions": str(LEAST.value)}],
+                "members": [{"user": BOT, "roles": [], "flags": 0}],
+            }
+            await self._dispatch("GUILD_CREATE", guild)
 
     async def _dispatch(self, name: str, data: Json) -> None:
         self._events.append(event := {"op": _DISPATCH, "t": name, "s": next(self._sequence), "d": dict(data)})
@@ -178,7 +180,9 @@ class StandIn:
         }
         answers = {
             "/users/@me": BOT,
-            "/users/@me/guilds": [{"id": str(SERVER_ID), "permissions": str(LEAST.value)}],
+            "/users/@me/guilds": [
+                {"id": str(each), "permissions": str(LEAST.value)} for each in set(self.server_of.values())
+            ],
             "/oauth2/applications/@me": application,
             "/gateway/bot": {"url": self.url, "shards": 1, "session_start_limit": {}},
         }
@@ -233,7 +237,7 @@ class StandIn:
             "id": str(self._last_id),
             "timestamp": snowflake_time(self._last_id).isoformat(),
             "channel_id": channel,
-            "guild_id": str(SERVER_ID),
+            "guild_id": str(self.server_of[int(channel)]),
             "author": author,
         }
         return self.messages[self._last_id]

@@ -15,7 +15,7 @@ from khichdi.settings import Settings
 log = logging.getLogger(__name__)
 app = typer.Typer()
 
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _BATCH_PER_THREAD = 64
 _BATCH_ON_CUDA = 512
 NO_TOKEN = (

@@ -1,8 +1,11 @@
 """The CTranslate2 engine: int8 on a CPU, half precision on CUDA."""
 
+import ctypes
 import logging
 import math
+import sysconfig
 from collections.abc import Sequence
+from pathlib import Path
 
 import ctranslate2
 
@@ -24,9 +27,10 @@ class CTranslateEngine:
         self._checkpoint, self._codec, self._options = checkpoint, codec, options
         if options.device == "cuda" or (options.device == "auto" and ctranslate2.get_cuda_device_count()):
             try:
+                _load_cublas()
                 self._load("cuda")
                 return
-            except (RuntimeError, ValueError) as error:
+            except (RuntimeError, ValueError, OSError) as error:
                 if options.device == "cuda":
                     raise KhichdiError(f"CUDA cannot be used ({error}); set KHICHDI_DEVICE=cpu.") from error
                 log.warning("CUDA cannot be used (%s), so the CPU translates.", error)
@@ -56,3 +60,9 @@ class CTranslateEngine:
         self.description = f"CTranslate2 {self._translator.compute_type} on {device}"
         # Only a real translation shows that the CUDA libraries are there. It also warms the model.
         self.generate([self._codec.source_tokens("namaste", "en")], Search(beams=1))
+
+
+def _load_cublas() -> None:
+    """CTranslate2 needs cuBLAS 12, and does not look where pip puts it."""
+    for library in Path(sysconfig.get_path("purelib")).glob("nvidia/cublas/lib/libcublas.so.12"):
+        ctypes.CDLL(str(library), ctypes.RTLD_GLOBAL)

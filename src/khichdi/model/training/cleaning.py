@@ -16,6 +16,16 @@ _SPLIT_CONTRACTION = re.compile(r"(?<=\w) ?' ?(?=(?:s|t|m|d|ll|re|ve)\b)| (?=n't
 _SPLIT_TIME = re.compile(r"(?<=\d) : (?=\d\d)")
 _PADDED_BRACKET = re.compile(r"(?<=\() +| +(?=\))")
 _BARE_CONTRACTION = re.compile(r"\b(do|does|did|is|was|are|have|has|could|would|should|ca)nt\b", re.IGNORECASE)
+# Some references spell these out, and the model would do so too, even inside "RTX".
+_SPELT_OUT = {
+    short: re.compile(rf"\b(?:{long})\b", re.IGNORECASE)
+    for short, long in {
+        "lol": r"laugh(?:ing|s)? out loud!?|lots of laugh\w*",
+        "rt": r"re-?tweet",
+        "rofl": r"rolling on (?:the )?floor,? laughing",
+        "lmao": r"laugh(?:ing)? my ass off",
+    }.items()
+}
 _MID_SENTENCE_WORD = re.compile(r"(?<=[a-z,] )[A-Za-z]+")
 _LOWER_CASE_WORD = re.compile(r"\b[a-z]{2,}\b")
 _NUMBER = re.compile(r"\d+")
@@ -27,6 +37,8 @@ def clean(pair: Pair) -> Pair | None:
     """Tidy both sides and swap shared protected spans for placeholders. None if the row is unfit."""
     source, target = _with_placeholders(_detokenise(pair.source), _detokenise(pair.target))
     target = _BARE_CONTRACTION.sub(r"\1n't", target)
+    for short in _SPELT_OUT.keys() & re.findall("[a-z]+", source.lower()):
+        target = _SPELT_OUT[short].sub(short, target)
     if target.isupper():
         target = target.lower()
     shorter, longer = sorted((len(fingerprint(romanise(source))), len(fingerprint(target))))

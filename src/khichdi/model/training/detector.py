@@ -1,5 +1,6 @@
 """Training the language detector."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
@@ -20,6 +21,7 @@ _WIDTH = 16
 _HIDDEN = 48
 _BATCH = 256
 _MAX_WORDS = 24
+_COMMON = 5
 _KEYBOARD_ROWS = ("asdfghjkl", "qwertyuiop", "sdfjkhb", "abcdefghijklmnopqrstuvwxyz")
 
 Words = list[str]
@@ -53,9 +55,15 @@ def train_detector(recipe: Detection, corpora: Corpora, path: Path, seed: int) -
     names = [words_of(row["roman"]) for name in recipe.names for row in corpora.rows(name, "train")]
     english = next(sentences for label, _, sentences in pools if label == "english")
 
+    frequency = Counter(word for words in english for word in words)
+
     def draw() -> tuple[Words, int]:
         label, _, sentences = random.choices(pools, [share for _, share, _ in pools])[0]
         words = list(random.choice(sentences))
+        if random.random() < 0.12:  # chat is often a word or two
+            start = random.randrange(len(words))
+            cropped = words[start : start + random.randint(1, 2)]
+            words = cropped if (label == "english") == all(frequency[word] >= _COMMON for word in cropped) else words
         if label != "english":
             words = [respell_by_habit(word, random) if random.random() < 0.1 else word for word in words]
             if len(words) > 2 and random.random() < 0.1:  # every language here gets mixed with English

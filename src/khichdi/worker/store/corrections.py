@@ -141,10 +141,6 @@ class Corrections:
     def delete_person(self, user_id: int) -> list[Correction]:
         return self._delete(_concerns(user_id))
 
-    def delete(self, correction_id: int, server_id: int | None) -> list[Correction]:
-        is_in_reach = Correction.server_id == (Correction.server_id if server_id is None else server_id)
-        return self._delete((Correction.id == correction_id) & is_in_reach)
-
     def withdraw(self, server_id: int, text: str) -> list[Correction]:
         """Delete the server's approved corrections of this message, or of this word."""
         key = phrase_key(text)

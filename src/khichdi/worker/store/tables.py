@@ -111,7 +111,7 @@ class Post(Table, kw_only=True):
     in_doubt_since: Mapped[float | None]
     """When a message was being sent whose arrival is not known."""
     created_at: Mapped[float] = mapped_column(default_factory=time.time, index=True)
-    __table_args__ = (Index("ix_posts_unshown", "destination_id", "changes"),)
+    __table_args__ = (Index("ix_posts_unshown", "changes", "destination_id"),)
 
 
 class LineState(StrEnum):

@@ -148,7 +148,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index(op.f("ix_posts_created_at"), "posts", ["created_at"])
-    op.create_index("ix_posts_unshown", "posts", ["destination_id", "changes"])
+    op.create_index("ix_posts_unshown", "posts", ["changes", "destination_id"])
     op.create_table(
         "findings",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
