@@ -53,7 +53,7 @@ async def test_translate_correct_approve_and_see_it_apply(page, store):
     await log_in(page, store)
     await expect(page.get_by_label("Should read")).to_have_value(MARKUP)
     await page.get_by_role("button", name="Approve").click()
-    await expect(page.locator("#review")).to_contain_text("1 can train")
+    await expect(page.locator("#review")).to_contain_text("Can train the model: 1")
 
     await page.goto("/")
     await page.get_by_label("Your message").fill("Mujhe bhookh lagi hai!")

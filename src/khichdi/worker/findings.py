@@ -9,12 +9,12 @@ _MOST_OF_A_KIND = 500
 
 
 def findings_of(run_id: int, contributions: list[Contribution], syllabus: Syllabus, verdict: Verdict) -> list[Finding]:
-    # Of a taught word's many test sentences, one is enough to show.
-    changed = {
-        exercise.contribution: (exercise.pair.source, before, after)
-        for exercise, before, after in zip(syllabus.exam, verdict.before.exam, verdict.after.exam, strict=True)
-        if before != after
-    }
+    rows = zip(syllabus.exam, verdict.before.exam, verdict.after.exam, strict=True)
+    # Of a taught word's test sentences the first, which is the most natural, is enough to show.
+    changed: dict[int, tuple[str, str, str]] = {}
+    for exercise, before, after in rows:
+        if before != after:
+            changed.setdefault(exercise.contribution, (exercise.pair.source, before, after))
     found = {
         FindingKind.LEARNT: [(number, lesson.word, "", lesson.meaning) for number, lesson in verdict.learnt],
         FindingKind.CHANGED: [(number, *texts) for number, texts in changed.items()],

@@ -140,7 +140,7 @@ async def test_status_says_why_corrections_cannot_train_and_the_owner_can_trust(
     await review(posted, "Approve")
     await review(posted, "Approve")
     status = said(await posted.ravi.slash(posted.general, "status"))
-    for line in ("0 can train", "1 await review", "1 hold only chat text", "1 come from a server that"):
+    for line in ("Can train the model: 0", "Awaiting review: 1", "let bots train on: 1", "has not trusted: 1"):
         assert line in status
     assert "Only the bot's owner" in said(await posted.admin.slash(posted.general, "trust", trusted=True))
     owner = posted.env.create_user("owner")

@@ -19,7 +19,7 @@ def read(text: str) -> Records:
                 raise BadLineError(line, "It is not a JSON object: JSON Lines has one on each line.")
         except (ValueError, RecursionError) as error:
             raise BadLineError(
-                line, f"It is not valid JSON ({getattr(error, 'msg', 'too deep or too long')})."
+                line, f"It is not one whole JSON object ({getattr(error, 'msg', 'too deep')})."
             ) from None
         try:
             values, columns = list(record.values()), columns_of(list(record))

@@ -38,11 +38,11 @@ TEXT_LIMITS = {
 class Standing(StrEnum):
     """Whether a correction can train the model, or why not."""
 
-    TRAINS = "can train the model"
-    PENDING = "await review"
-    REJECTED = "were rejected"
-    FROM_CHAT = "hold only chat text, which Discord does not let bots train on"
-    UNTRUSTED = "come from a server that the bot's owner has not trusted"
+    TRAINS = "Can train the model"
+    PENDING = "Awaiting review"
+    REJECTED = "Rejected"
+    FROM_CHAT = "Only chat text, which Discord does not let bots train on"
+    UNTRUSTED = "From a server that the bot's owner has not trusted"
 
 
 class Corrections:

@@ -67,7 +67,7 @@ class About(Cog):
         )
         lines = ["**This server's corrections**"]
         lines += [
-            f"- {count:,} {standing}" for standing, count in census.items() if count or standing is Standing.TRAINS
+            f"- {standing}: {count:,}" for standing, count in census.items() if count or standing is Standing.TRAINS
         ]
         if not server.is_trusted:
             lines.append("They apply here, but train the model only once the bot's owner runs `/trust`.")
