@@ -45,8 +45,14 @@ class Corpora:
         raise KhichdiError(f"No set {name} has a {split} split; is --corpora right? These do: {known or 'none'}.")
 
     def pairs(self, name: str, split: str) -> list[Pair]:
-        """A set in one language gives each text paired with itself."""
-        return [_pair(row) for row in self.rows(name, split)]
+        """`SET:english>source` pairs those two fields. A set in one language pairs each text with itself."""
+        name, _, direction = name.partition(":")
+        rows = self.rows(name, split)
+        source, _, target = direction.partition(">")
+        try:
+            return [Pair(row[source], row[target]) if direction else _pair(row) for row in rows]
+        except KeyError as error:
+            raise KhichdiError(f"A row of {name} has no field {error}; the first has {', '.join(rows[0])}.") from error
 
     def training_pairs(self, name: str) -> list[Pair]:
         """The train split, less every row whose source or target stands in any dev or test file."""
@@ -55,7 +61,8 @@ class Corpora:
     @cached_property
     def _held_out(self) -> set[str]:
         paths = [*self._files("dev"), *self._files("test")]
-        return {fingerprint(text) for path in paths for row in _read(path) for text in _pair(row)}
+        rows = (row for path in paths for row in _read(path))
+        return {fingerprint(text) for row in rows for text in (*_pair(row), row.get("english", ""))}
 
     def _files(self, split: str) -> list[Path]:
         return [path for root in self._roots for path in root.glob(f"*/*/{split}*.jsonl.gz")]

@@ -8,6 +8,7 @@ from khichdi.model.glossary import Term
 
 MAX_CHARACTERS = 10_000
 LANGUAGE_NAMES = {"en": "English", "hi-Latn": "Hinglish", "hi": "Hindi", "mr": "Marathi"}
+IN_DEVANAGARI = {"hi", "mr"}
 UNKNOWN_LANGUAGE = "und"
 
 

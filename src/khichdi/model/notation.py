@@ -21,7 +21,7 @@ _SENTENCE_START = re.compile(r"""(?:^|(?:[?!]|(?<!\.)(?<!\.\w)\.)["')]? )["'(]?(
 _PRONOUN_I = re.compile(r"\bi\b(?!\.e)")
 _STRETCHED = re.compile(r"([a-zA-Z?!])\1{2,}")
 _ELLIPSIS = re.compile(r"\.(?: ?\.)+")
-_LOOSE_PUNCTUATION = re.compile(r" +(?=[.,?!;:]+(?: |$))")
+_LOOSE_PUNCTUATION = re.compile(r" +(?=[.,?!;:।]+(?: |$))")
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff\u00ad]")
 
@@ -42,7 +42,7 @@ def write_source(text: str, target_language: str = "en") -> str:
 def write_target(text: str) -> str:
     """The last full stop is left out: it would cost a decoding step and says nothing."""
     text = _mark_capitals(tidy(text))
-    return text if text.endswith("..") else text.removesuffix(".")
+    return text if text.endswith("..") else text.rstrip(".।")
 
 
 def read_target(written: str, source: str) -> str:

@@ -48,6 +48,7 @@ def train_base(recipe: Recipe, corpora: Corpora, run: Path, start: Path | None =
 
     tokenizer = Tokenizer.from_file(str(start / "tokenizer.json"))
     network = AutoModelForSeq2SeqLM.from_pretrained(start, dropout=recipe.shape.dropout)
+    network.config.khichdi_targets = recipe.targets
     trainer = Trainer(network, recipe.schedule, threads)
     checkpoint, output = run / "checkpoint.pt", run / "model"
     if checkpoint.exists():
@@ -80,15 +81,7 @@ def train_base(recipe: Recipe, corpora: Corpora, run: Path, start: Path | None =
 
 def _create(recipe: Recipe, corpora: Corpora, mixture: Mixture, folder: Path) -> None:
     sample = mixture.draw(0, recipe.vocabulary.sample_pairs)
-    devanagari = [
-        side
-        for name in recipe.vocabulary.devanagari_sets
-        for pair in corpora.training_pairs(name)
-        for side in pair
-        if DEVANAGARI_WORD.search(side)
-    ]
-    room = Random(recipe.seed).sample(devanagari, min(len(devanagari), recipe.vocabulary.devanagari_lines))
-    tokenizer = learn_vocabulary(itertools.chain(*sample, room), recipe.vocabulary.pieces)
+    tokenizer = learn_vocabulary(itertools.chain(*sample), recipe.vocabulary.pieces)
 
     native = Counter(
         word for pairs in mixture.portions.values() for pair in pairs for word in DEVANAGARI_WORD.findall(pair.source)

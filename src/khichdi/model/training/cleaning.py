@@ -7,8 +7,9 @@ from collections.abc import Iterable
 
 from khichdi.model.abuse import invented_abuse
 from khichdi.model.corpora import Pair, fingerprint
+from khichdi.model.messages import IN_DEVANAGARI
 from khichdi.model.notation import tidy
-from khichdi.model.romanise import ASCII_DIGITS, romanise
+from khichdi.model.romanise import ASCII_DIGITS, DEVANAGARI_WORD, romanise
 from khichdi.model.spans import PROTECTED, free_placeholder, kind_of
 
 _DEBRIS = re.compile(r"\bhttps? ?:? ?/\S*(?: ?/\S*)*|\bpic\.twitter\S*|^RT ?:|-[LR][SR]B-|^[-:,*\s]+")
@@ -26,6 +27,8 @@ _SPELT_OUT = {
         "lmao": r"laugh(?:ing)? my ass off",
     }.items()
 }
+# The model should read "nhi kr rha", but write "nahi kar raha".
+_SHORTHAND = re.compile(r"\b(?:[b-df-hj-np-tv-z]+|(?:nh|rh|gy|kr|tm|sm|pt|bt|mt|mj)[a-z]+)\b")
 _MID_SENTENCE_WORD = re.compile(r"(?<=[a-z,] )[A-Za-z]+")
 _LOWER_CASE_WORD = re.compile(r"\b[a-z]{2,}\b")
 _NUMBER = re.compile(r"\d+")
@@ -33,19 +36,25 @@ _LONGEST_RATIO = 1.9
 _RATIO_SLACK_CHARACTERS = 10
 
 
-def clean(pair: Pair) -> Pair | None:
+def clean(pair: Pair, target_language: str = "en") -> Pair | None:
     """Tidy both sides and swap shared protected spans for placeholders. None if the row is unfit."""
     source, target = _with_placeholders(_detokenise(pair.source), _detokenise(pair.target))
+    if target_language == "hi-Latn":
+        target = romanise(target)
+        if not set(_SHORTHAND.findall(target.lower())) <= set(_SHORTHAND.findall(source.lower())):
+            return None
+    if (target_language in IN_DEVANAGARI) != bool(DEVANAGARI_WORD.search(target)):
+        return None
     target = _BARE_CONTRACTION.sub(r"\1n't", target)
     for short in _SPELT_OUT.keys() & re.findall("[a-z]+", source.lower()):
         target = _SPELT_OUT[short].sub(short, target)
     if target.isupper():
         target = target.lower()
-    shorter, longer = sorted((len(fingerprint(romanise(source))), len(fingerprint(target))))
+    shorter, longer = sorted(len(fingerprint(romanise(side))) for side in (source, target))
     is_lopsided = not shorter or longer > _LONGEST_RATIO * shorter + _RATIO_SLACK_CHARACTERS
     invents_number = not set(_NUMBER.findall(target)) <= set(_NUMBER.findall(source))
     # "das" may become "10", but a row with other numbers on each side is misaligned.
-    if is_lopsided or (invents_number and _NUMBER.search(source)) or romanise(target) != target:
+    if is_lopsided or (invents_number and _NUMBER.search(source)):
         return None
     return None if invented_abuse(source, target) else Pair(source, target)
 

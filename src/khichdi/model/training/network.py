@@ -53,7 +53,6 @@ def build_network(
                 "decoder_start_token_id": tokenizer.bos_token_id,
                 "forced_eos_token_id": None,
                 "normalize_before": False,  # read by CTranslate2's converter
-                "khichdi_targets": ["en"],
             }
         )
     )

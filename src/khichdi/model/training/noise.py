@@ -35,7 +35,7 @@ class Noiser:
                 if not _VERB_ENDING.search(hindi) and meaning.lower() not in self._common:
                     self._meanings[hindi].add(meaning.lower())
 
-    def __call__(self, pair: Pair, neighbour: Pair, random: Random) -> Pair:
+    def __call__(self, pair: Pair, neighbour: Pair, random: Random, respelt: bool = True) -> Pair:
         """`neighbour` is another pair of the same kind, which may be joined to this one."""
         chances = self._chances
 
@@ -56,7 +56,7 @@ class Noiser:
             pair = _swap_numbers(pair, random)
         if happens(chances.placeholder):
             pair = self._add_placeholders(pair, random)
-        source = self._respell(pair, random) if happens(chances.respelling) else pair.source
+        source = self._respell(pair, random) if respelt and happens(chances.respelling) else pair.source
         if happens(chances.no_punctuation):
             source = _PUNCTUATION.sub("", source)
         if happens(chances.lower_case):
@@ -147,12 +147,12 @@ def _join(first: Pair, second: Pair, random: Random) -> Pair:
     if placeholders_in(second.source):
         return first
     source = first.source.rstrip(".।") if random.random() < 0.7 else first.source
-    target = first.target if first.target[-1] in ".?!" else f"{first.target}."
+    target = first.target if first.target[-1] in ".?!।" else f"{first.target}."
     opening = second.source[0].lower() + second.source[1:]
     continued = second.target[0].upper() + second.target[1:]
     if random.random() < 0.2 and (emoji := free_placeholder(Kind.DECORATION, first.source)):
         continued = second.target[0].lower() + second.target[1:]
-        return Pair(f"{source} {emoji} {opening}", f"{target.removesuffix('.')} {emoji} {continued}")
+        return Pair(f"{source} {emoji} {opening}", f"{target.rstrip('.।')} {emoji} {continued}")
     comma = "," if source[-1:].isalpha() and random.random() < 0.2 else ""
     return Pair(f"{source}{comma} {opening}", f"{target} {continued}")
 

@@ -25,8 +25,6 @@ class Shape(_Section):
 class Vocabulary(_Section):
     pieces: PositiveInt
     sample_pairs: PositiveInt
-    devanagari_sets: list[str] = []
-    devanagari_lines: int = 0
 
 
 class Schedule(_Section):
@@ -49,7 +47,10 @@ class Schedule(_Section):
 class Portion(_Section):
     share: PositiveFloat
     sets: list[str]
+    into: Literal["en", "hi-Latn", "hi", "mr"] = "en"
     max_words: PositiveInt = 45
+    respelt: bool = True
+    """Whether the sources get the spellings of Hindi chat, which English should not."""
 
 
 class Lexicons(_Section):
@@ -100,6 +101,10 @@ class Recipe(_Section):
     lexicons: Lexicons = Lexicons()
     noise: Noise = Noise()
     detection: Detection | None = None
+
+    @property
+    def targets(self) -> list[str]:
+        return list(dict.fromkeys(portion.into for portion in self.mix.values()))
 
     @classmethod
     def read(cls, path: Path) -> Self:

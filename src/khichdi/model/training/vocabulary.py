@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterable
 
 import sentencepiece
@@ -12,6 +13,7 @@ from khichdi.model.notation import LANGUAGE_TAGS, SYMBOLS
 
 PAD, START, END, UNKNOWN = "<pad>", "<s>", "</s>", "<unk>"
 _SPECIAL = (PAD, START, END, UNKNOWN, *LANGUAGE_TAGS.values())
+_TAG = re.compile("|".join(LANGUAGE_TAGS.values()))
 _BYTES = tuple(f"<0x{byte:02X}>" for byte in range(256))
 # SentencePiece never joins an apostrophe to letters; one piece each saves a decoding step.
 _CONTRACTIONS = ("'s", "'t", "'m", "'d", "'ll", "'re", "'ve")
@@ -25,7 +27,7 @@ def learn_vocabulary(lines: Iterable[str], size: int) -> PreTrainedTokenizerFast
     unmarked = str.maketrans(dict.fromkeys(SYMBOLS))
     trained = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=(line.removeprefix(LANGUAGE_TAGS["en"]).translate(unmarked) for line in lines),
+        sentence_iterator=(_TAG.sub("", line).translate(unmarked) for line in lines),
         model_writer=trained,
         vocab_size=size - len(fixed) + 1,  # its own <unk> is dropped below
         bos_id=-1,
