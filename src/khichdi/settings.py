@@ -45,6 +45,7 @@ class Settings(BaseSettings):
 
     discord_token: SecretStr | None = Field(None, validation_alias="DISCORD_TOKEN")
     discord_api_url: str | None = None
+    discord_requests_per_second: PositiveInt = 50
     shard_count: PositiveInt | None = None
     shard_ids: Annotated[list[NonNegativeInt] | None, NoDecode, BeforeValidator(_comma_separated)] = None
 
@@ -83,6 +84,12 @@ class Settings(BaseSettings):
     @property
     def engine_options(self) -> EngineOptions:
         return EngineOptions(self.data_dir / "converted", self.engine, self.device, self.threads)
+
+    @property
+    def own_requests_per_second(self) -> float:
+        """Discord's limit is on the whole bot, of which this process may hold only some shards."""
+        share = len(self.shard_ids) / self.shard_count if self.shard_ids and self.shard_count else 1
+        return self.discord_requests_per_second * share
 
     @property
     def sqlite_path(self) -> Path:

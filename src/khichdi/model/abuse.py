@@ -48,7 +48,8 @@ _LATIN_OR_DEVANAGARI_WORD = re.compile(f"{_SWEARING.pattern}|{DEVANAGARI_WORD.pa
 
 def invented_abuse(source: str, translation: str) -> list[str]:
     """The rude words in `translation` that nothing in `source` accounts for."""
-    swearing, insults = _SWEARING.findall(translation), _INSULTS.findall(translation)
+    swearing = [word for word in _LATIN_OR_DEVANAGARI_WORD.findall(translation) if _SWEARING.fullmatch(romanise(word))]
+    insults = _INSULTS.findall(translation)
     if not swearing and not insults:
         return []
     source = romanise(source)

@@ -12,6 +12,7 @@ from khichdi.errors import KhichdiError
 from khichdi.model.detection import DETECTOR_FILE
 
 SHIPPED = Path(__file__).parent / "weights"
+PAPER_MODEL_TYPE = "khichdi-paper"
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
 _WEIGHTS = ("*.safetensors", "pytorch_model*.bin")

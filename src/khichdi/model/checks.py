@@ -4,7 +4,7 @@ import re
 from enum import StrEnum
 
 from khichdi.model.abuse import invented_abuse
-from khichdi.model.romanise import ASCII_DIGITS
+from khichdi.model.romanise import ASCII_DIGITS, romanise
 from khichdi.model.spans import PLACEHOLDERS, placeholders_in
 
 NUMBER = re.compile(r"(?<!\w)\d+(?!\w)|(?<!\w)\d{2,}")
@@ -27,7 +27,7 @@ def find_faults(source: str, translation: str) -> set[Fault]:
     found = {
         Fault.PLACEHOLDERS: sorted(placeholders_in(source)) != sorted(placeholders_in(translation)),
         Fault.NUMBERS: _lost_numbers(source, translation),
-        Fault.LOOP: _LOOP.search(translation) and not _LOOP.search(source),
+        Fault.LOOP: _LOOP.search(romanise(translation)) and not _LOOP.search(romanise(source)),
         Fault.LENGTH: not translation or longer > _LONGEST_RATIO * shorter + _RATIO_SLACK_CHARACTERS,
         Fault.ABUSE: invented_abuse(source, translation),
     }
@@ -37,7 +37,7 @@ def find_faults(source: str, translation: str) -> set[Fault]:
 def repair(source: str, translation: str) -> str:
     """Whatever the model did: each placeholder stands once, no number is lost, no abuse is added."""
     for word in invented_abuse(source, translation):
-        translation = re.sub(rf"(?<![a-zA-Z]){re.escape(word)}(?![a-zA-Z])", "…", translation)
+        translation = re.sub(rf"(?<![^\W\d_]){re.escape(word)}(?![^\W\d_])", "…", translation)
     for placeholder in PLACEHOLDERS:
         before, found, after = translation.partition(placeholder)
         translation = before + (found if placeholder in source else "") + after.replace(placeholder, "")

@@ -5,17 +5,26 @@ from collections import defaultdict
 from dataclasses import asdict
 from typing import Any
 
-from khichdi.model.corpora import Row, fingerprint
+from khichdi.model.corpora import Corpora, Row, fingerprint
 from khichdi.model.filler import is_filler
+from khichdi.model.languages import Direction
 from khichdi.model.messages import Request, Translation
 from khichdi.model.scoring import score
 from khichdi.model.translator import Translator
 
 
-def evaluate(translator: Translator, rows: list[Row]) -> dict[str, Any]:
+def rows_of(corpora: Corpora, name: str, split: str, direction: Direction) -> list[Row]:
+    """Each row of pairs gets the source and target of that direction."""
+    return [
+        row | pair._asdict() if "source" in row else row
+        for row, pair in zip(corpora.rows(name, split), corpora.pairs(name, split, direction), strict=True)
+    ]
+
+
+def evaluate(translator: Translator, rows: list[Row], target: str = "en") -> dict[str, Any]:
     """Pairs get scores beside those of copying. Every set gets the share that would be posted unasked."""
     sources = [row.get("source") or row["text"] for row in rows]
-    results = list(translator.translate_all(map(Request, sources)))
+    results = list(translator.translate_all(Request(source, target) for source in sources))
     report: dict[str, Any] = {"rows": len(rows), **_shares(sources, results)}
     if "target" in rows[0]:
         references = [row["target"] for row in rows]

@@ -57,7 +57,9 @@ Part = str | Sentence
 
 
 class Document:
-    def __init__(self, message: str, glossary: Glossary | None = None) -> None:
+    def __init__(self, message: str, glossary: Glossary | None = None, ends_on_verbs: bool = True) -> None:
+        """Hindi and Marathi end on the verb, so the spans that follow it need not travel through the model."""
+        self._ends_on_verbs = ends_on_verbs
         self.sentences: list[Sentence] = []
         self._hidden: list[list[Part]] = []
         self._kinds: dict[str, Kind] = {}
@@ -132,7 +134,6 @@ class Document:
             yield from (sentence[start:end] for start, end in pairwise([0, *cuts, len(sentence)]))
 
     def _sentence(self, text: str, ends_line: bool) -> list[Part]:
-        """Hindi ends on its verb, so the spans that follow it need not travel through the model."""
         if not _LETTER.search(text.translate(self._terms) if self._terms else text):
             return [text]
         start, end = 0, len(text)
@@ -161,4 +162,6 @@ class Document:
         return [text[:start], sentence, text[end:]]
 
     def _is_detachable(self, character: str) -> bool:
+        if not self._ends_on_verbs:
+            return self._kinds.get(character) is Kind.DECORATION
         return bool(_MASK.match(character)) and character not in self._renderings

@@ -7,17 +7,14 @@ from khichdi.errors import KhichdiError
 from khichdi.model.glossary import Term
 
 MAX_CHARACTERS = 10_000
-LANGUAGE_NAMES = {"en": "English", "hi-Latn": "Hinglish", "hi": "Hindi", "mr": "Marathi"}
-IN_DEVANAGARI = {"hi", "mr"}
-UNKNOWN_LANGUAGE = "und"
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
     text: str
     target: str = "en"
-    is_hindi: bool = False
-    """The caller says so, and only plain English sentences are left alone."""
+    source: str | None = None
+    """Where the caller knows it. Plain English sentences in it are still taken for English."""
     terms: tuple[Term, ...] = ()
 
     def __post_init__(self) -> None:

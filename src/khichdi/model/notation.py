@@ -7,12 +7,13 @@ none, and every word has one spelling in the vocabulary.
 import re
 import unicodedata
 
+from khichdi.model.languages import LANGUAGE_NAMES
 from khichdi.model.romanise import romanise
 from khichdi.model.spans import PLACEHOLDERS
 
 CAPITALISED = "\ue010"
 UPPER_CASE = "\ue011"
-LANGUAGE_TAGS = {language: f"<2{language}>" for language in ("en", "hi-Latn", "hi", "mr")}
+LANGUAGE_TAGS = {language: f"<2{language}>" for language in LANGUAGE_NAMES}
 
 _WORD = re.compile(r"[A-Za-z]+")
 _MARKED_WORD = re.compile(f"([a-z]*)([{CAPITALISED}{UPPER_CASE}]+)")

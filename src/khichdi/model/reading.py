@@ -5,35 +5,38 @@ from dataclasses import dataclass
 
 from khichdi.model.detection import Detector, Odds
 from khichdi.model.glossary import Glossary
+from khichdi.model.languages import UNKNOWN_LANGUAGE, has_devanagari, hindi_code
 from khichdi.model.markup import Document, Sentence
-from khichdi.model.messages import UNKNOWN_LANGUAGE, Request, Translation
-from khichdi.model.romanise import DEVANAGARI_WORD
+from khichdi.model.messages import Request, Translation
 
-# How likely Hindi must be to translate a sentence, to do so beside one that is surely Hindi, and
-# to be sure. Chosen on dev sets.
+# How likely Hindi or Marathi must be to translate a sentence, to do so beside one that surely is,
+# and to be sure. Chosen on dev sets.
 _LIKELY = 0.5
 _POSSIBLE = 0.1
-_SURE = 0.8
+_SURE = 0.9
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
     request: Request
     document: Document
-    hindi: list[Sentence]
+    foreign: list[Sentence]
+    """Those that are in one of our languages, but not in the target."""
     language: str
     certainty: float
 
     @property
-    def is_surely_hindi(self) -> bool:
-        return bool(self.hindi) and self.certainty >= _SURE
+    def is_sure(self) -> bool:
+        return self.certainty >= _SURE
 
     def untouched(self) -> Translation:
         return Translation(self.request.text, self.language, self.certainty)
 
 
 def read(requests: Sequence[Request], detector: Detector) -> list[Reading]:
-    documents = [Document(request.text, Glossary(request.terms)) for request in requests]
+    documents = [
+        Document(request.text, Glossary(request.terms), ends_on_verbs=request.target == "en") for request in requests
+    ]
     # A glossary term is hidden from the model, but may be what shows that a sentence is Hindi.
     odds = iter(detector([sentence.wording for document in documents for sentence in document.sentences]))
     return [
@@ -42,19 +45,40 @@ def read(requests: Sequence[Request], detector: Detector) -> list[Reading]:
     ]
 
 
+def source_language(request: Request, detector: Detector) -> str:
+    """Of a text that somebody has translated, which is Hindi if the detector sees nothing else to translate."""
+    [reading] = read([request], detector)
+    return reading.language if reading.foreign else hindi_code(request.text)
+
+
 def _decide(request: Request, document: Document, odds: dict[Sentence, Odds]) -> Reading:
     if not odds:
         return Reading(request, document, [], UNKNOWN_LANGUAGE, 1.0)
-    size = sum(len(sentence.text) for sentence in odds)
-    overall = Odds(*(sum(odds[s][index] * len(s.text) for s in odds) / size for index in range(len(Odds._fields))))
-    is_devanagari = any(DEVANAGARI_WORD.search(sentence.text) for sentence in odds)
-    certainty = 1.0 if request.is_hindi else max(sentence.hindi for sentence in odds.values())
+    language, certainty = (request.source, 1.0) if request.source else _identify(odds)
+    if language == UNKNOWN_LANGUAGE:
+        return Reading(request, document, [], language, certainty)
 
+    def language_of(sentence: Sentence) -> str:
+        if language == "en" or 1 - odds[sentence].english < (_POSSIBLE if certainty >= _SURE else _LIKELY):
+            return "en"
+        return "mr" if language == "mr" else hindi_code(sentence.text)
+
+    foreign = [sentence for sentence in odds if language_of(sentence) != request.target]
+    return Reading(request, document, foreign, language, certainty)
+
+
+def _identify(odds: dict[Sentence, Odds]) -> tuple[str, float]:
+    """A message is Hindi or Marathi if any sentence is. Marathi counts only in Devanagari."""
+    size = sum(len(sentence.text) for sentence in odds)
+    english = hindi = marathi = likeliest = 0.0
+    for sentence, chances in odds.items():
+        share, our_marathi = len(sentence.text) / size, chances.marathi * has_devanagari(sentence.text)
+        english += share * chances.english
+        hindi += share * chances.hindi
+        marathi += share * our_marathi
+        likeliest = max(likeliest, chances.hindi + our_marathi)
+    other = 1 - english - hindi - marathi
     # One Hindi-looking sentence in a Punjabi message is Punjabi.
-    if certainty >= _LIKELY and (request.is_hindi or overall.hindi > overall.marathi + overall.other):
-        least = _POSSIBLE if certainty >= _SURE else _LIKELY
-        if hindi := [sentence for sentence in odds if 1 - odds[sentence].english >= least]:
-            return Reading(request, document, hindi, "hi" if is_devanagari else "hi-Latn", certainty)
-    marathi = "mr" if is_devanagari else UNKNOWN_LANGUAGE
-    certainty, language = max((overall.english, "en"), (overall.marathi, marathi), (overall.other, UNKNOWN_LANGUAGE))
-    return Reading(request, document, [], language, min(certainty, 1.0))
+    if likeliest >= _LIKELY and hindi + marathi > other:
+        return "mr" if marathi > hindi else hindi_code("".join(each.text for each in odds)), min(likeliest, 1.0)
+    return ("en", min(english, 1.0)) if english > other else (UNKNOWN_LANGUAGE, min(other, 1.0))

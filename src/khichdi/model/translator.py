@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Self
 
-from khichdi.errors import KhichdiError
 from khichdi.model.checkpoint import Checkpoint
 from khichdi.model.codec import load_codec
 from khichdi.model.confidence import Calibration
@@ -13,6 +12,7 @@ from khichdi.model.decoding import Decoder, Draft
 from khichdi.model.detection import Detector
 from khichdi.model.emphasis import restore_emphasis
 from khichdi.model.engines import EngineOptions, load_engine
+from khichdi.model.languages import require_target
 from khichdi.model.markup import Sentence
 from khichdi.model.messages import Request, Translation
 from khichdi.model.reading import Reading, read
@@ -41,7 +41,7 @@ class Translator:
         drafts = {}
         for target in {request.target for request in requests}:
             require_target(target, self.targets)
-            sentences = [sentence for each in readings if each.request.target == target for sentence in each.hindi]
+            sentences = [sentence for each in readings if each.request.target == target for sentence in each.foreign]
             phrases = [emphasis.text for sentence in sentences for emphasis in sentence.emphases]
             drafts[target] = self.decoder.decode([sentence.text for sentence in sentences] + phrases, target)
         return [self._assemble(reading, drafts[reading.request.target]) for reading in readings]
@@ -52,23 +52,26 @@ class Translator:
         while batch := list(islice(remaining, LONGEST_BATCH)):
             yield from self.translate(batch)
 
+    def translate_texts(self, texts: Iterable[str], target: str = "en") -> list[str]:
+        return [result.text for result in self.translate_all(Request(text, target) for text in texts)]
+
     def _assemble(self, reading: Reading, drafts: Mapping[str, Draft]) -> Translation:
         # A sentence that the model merely copied keeps its author's capitals and spacing.
         changed = [
             sentence
-            for sentence in reading.hindi
+            for sentence in reading.foreign
             if fingerprint(drafts[sentence.text].text) != fingerprint(sentence.wording)
         ]
         if not changed:
             return reading.untouched()
-        text = reading.document.render({sentence: _finish(sentence, drafts) for sentence in changed})
+        text = reading.document.render(
+            {sentence: _finish(sentence, drafts, reading.request.target) for sentence in changed}
+        )
         used = [drafts[sentence.text] for sentence in changed]
         confidence = sum(self._confidence(draft) * (draft.tokens + 1) for draft in used)
         confidence /= sum(draft.tokens + 1 for draft in used)
         is_sure = (
-            reading.is_surely_hindi
-            and confidence >= self.calibration.threshold
-            and not any(draft.faults for draft in used)
+            reading.is_sure and confidence >= self.calibration.threshold and not any(draft.faults for draft in used)
         )
         return Translation(text, reading.language, confidence, is_translated=True, is_sure=is_sure)
 
@@ -77,16 +80,12 @@ class Translator:
         return min(confidence, _FAULTY_CONFIDENCE) if draft.faults else confidence
 
 
-def require_target(target: str, targets: list[str]) -> None:
-    if target not in targets:
-        raise KhichdiError(f"This model translates into {', '.join(targets)}, and not into {target[:20]!r}.")
-
-
-def _finish(sentence: Sentence, drafts: Mapping[str, Draft]) -> str:
+def _finish(sentence: Sentence, drafts: Mapping[str, Draft], target: str) -> str:
     text = drafts[sentence.text].text
     if sentence.emphases:
         text = restore_emphasis(
             text, sentence.emphases, {phrase: drafts[phrase].text for _, phrase in sentence.emphases}
         )
-    is_open = not text.rstrip("*_\"')").endswith((".", "?", "!", "…"))
-    return f"{text.rstrip(',;:')}." if sentence.wants_full_stop and is_open else text
+    is_open = not text.rstrip("*_\"')").endswith((".", "?", "!", "…", "।"))
+    stop = "।" if target == "hi" else "."
+    return text.rstrip(",;:") + stop if sentence.wants_full_stop and is_open else text

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from khichdi.model.checkpoint import Checkpoint
+from khichdi.model.languages import require_target
 from khichdi.model.messages import Request, Translation
-from khichdi.model.translator import Translator, require_target
+from khichdi.model.translator import Translator
 from khichdi.settings import Settings
 
 
@@ -24,7 +25,7 @@ class LocalTranslator:
 
         store, shelf = Store.open(settings), Shelf(settings)
         self._translator = shelf.load(shelf.usable(store.versions.serving()))
-        self._phrasebooks = Phrasebooks(store)
+        self._phrasebooks = Phrasebooks(store, self._translator.detector)
         self._phrasebooks.refresh()
 
     def translate(self, items: Sequence[Request | Translation]) -> list[Translation]:

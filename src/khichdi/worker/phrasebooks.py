@@ -5,10 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from khichdi.model.corpora import fingerprint
+from khichdi.model.detection import Detector
 from khichdi.model.glossary import Glossary, Term
+from khichdi.model.languages import LANGUAGE_NAMES
 from khichdi.model.learning.material import main_meaning, words_in
 from khichdi.model.messages import Request, Translation
-from khichdi.model.romanise import DEVANAGARI_WORD
+from khichdi.model.reading import source_language
 from khichdi.worker.store import Store
 from khichdi.worker.store.tables import OPERATOR
 
@@ -16,12 +18,14 @@ from khichdi.worker.store.tables import OPERATOR
 class _Phrasebook(NamedTuple):
     revision: int
     phrases: dict[bytes, str]
-    glossary: Glossary
+    glossaries: dict[str, Glossary]
+    """By target language."""
 
 
 class Phrasebooks:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, detector: Detector) -> None:
         self._store = store
+        self._detector = detector
         self._books: dict[int, _Phrasebook] = {}
         self.taught_words: frozenset[str] = frozenset()
         """What the serving model has learnt."""
@@ -37,7 +41,7 @@ class Phrasebooks:
             book = current.get(server_id)
             if not book or book.revision != revisions[server_id]:
                 phrases = self._store.corrections.phrases(server_id)
-                book = _Phrasebook(revisions[server_id], phrases, self._glossary(server_id, taught_words))
+                book = _Phrasebook(revisions[server_id], phrases, self._glossaries(server_id, taught_words))
             books[server_id] = book
         self._books, self.taught_words = books, taught_words
 
@@ -48,14 +52,17 @@ class Phrasebooks:
         if book.phrases and (text := book.phrases.get(self._store.corrections.digest(request.text, request.target))):
             if fingerprint(text) == fingerprint(request.text):  # a way to say "leave this alone"
                 return Translation(request.text, request.target, 1.0)
-            language = "hi" if DEVANAGARI_WORD.search(request.text) else "hi-Latn"
-            return Translation(text, language, 1.0, is_translated=True, is_sure=True)
-        return replace(request, terms=terms) if (terms := book.glossary.terms_in(request.text)) else request
+            return Translation(text, source_language(request, self._detector), 1.0, is_translated=True, is_sure=True)
+        terms = book.glossaries[request.target].terms_in(request.text)
+        return replace(request, terms=terms) if terms else request
 
-    def _glossary(self, server_id: int, taught_words: frozenset[str]) -> Glossary:
-        """An approved word stands in the glossary until the model has learnt it."""
-        words = self._store.corrections.words(server_id)
-        unlearnt = [
-            Term(word, main_meaning(meaning)) for word, meaning in words if taught_words.isdisjoint(words_in(word))
-        ]
-        return Glossary([*unlearnt, *self._store.terms.of(server_id)])
+    def _glossaries(self, server_id: int, taught_words: frozenset[str]) -> dict[str, Glossary]:
+        """An approved word stands in its language's until the model has learnt it. Names stand in all."""
+        terms: dict[str, list[Term]] = {language: [] for language in LANGUAGE_NAMES}
+        for language, word, meaning in self._store.corrections.words(server_id):
+            if language != "en" or taught_words.isdisjoint(words_in(word)):
+                terms[language].append(Term(word, main_meaning(meaning)))
+        for term in self._store.terms.of(server_id):
+            for language in ["en"] if term.rendering else terms:
+                terms[language].append(term)
+        return {language: Glossary(own) for language, own in terms.items()}

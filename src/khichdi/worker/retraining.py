@@ -7,15 +7,14 @@ import secrets
 import time
 from collections.abc import Iterator
 from dataclasses import asdict, replace
-from functools import partial
 from threading import Event, Thread
 
 from khichdi.errors import KhichdiError
 from khichdi.model.checkpoint import Checkpoint
 from khichdi.model.corpora import Pair
-from khichdi.model.learning.gate import Gate, Verdict, translate_all
+from khichdi.model.learning.gate import Gate, Verdict
 from khichdi.model.learning.material import Contribution, Lesson
-from khichdi.model.learning.replay import Replay
+from khichdi.model.learning.replay import General
 from khichdi.model.learning.syllabus import Syllabus, plan
 from khichdi.model.translator import Translator
 from khichdi.settings import Settings
@@ -103,10 +102,10 @@ class _Retraining:
 
     def _learn(self) -> tuple[Decision, str]:
         self._report("Screening corrections", 0.02)
-        replay = Replay()
-        syllabus = plan(self._contributions, replay, partial(translate_all, self._shelf.load(None)))
+        general = General(self._shelf.base.targets)
+        syllabus = plan(self._contributions, general, self._shelf.load(None))
         known = set(self._serving.correction_ids) if self._serving else set()
-        gate = Gate(syllabus.exam, replay.general_set, known)
+        gate = Gate(syllabus.exam, general.test_set, known)
         self._report("Scoring the serving model", 0.1)
         before = gate.sit(self._shelf.load(self._serving))
 
@@ -116,7 +115,7 @@ class _Retraining:
         elif not gate.fresh and not self._why_rebuild:
             objection = "Too few new corrections could be held out to show a gain. Teaching a word always can."
         else:
-            candidate, verdict = self._train(syllabus, replay, verdict)
+            candidate, verdict = self._train(syllabus, general, verdict)
             objection = verdict.harm
             if not objection and not verdict.has_gained and not self._why_rebuild:
                 objection = "It showed no clear gain on held-out corrections."
@@ -138,12 +137,12 @@ class _Retraining:
             return Decision.PROMOTED, f"{self._why_rebuild}, so the base model serves. {objection}"
         return Decision.REFUSED, str(objection)
 
-    def _train(self, syllabus: Syllabus, replay: Replay, verdict: Verdict) -> tuple[Checkpoint, Verdict]:
+    def _train(self, syllabus: Syllabus, general: General, verdict: Verdict) -> tuple[Checkpoint, Verdict]:
         from khichdi.model.learning.finetuning import FineTuning  # torch, which a skipped run does without
 
         tuning = FineTuning(self._shelf.base, self._settings.threads)
-        taught = [exercise.pair for exercise in syllabus.study]
-        tuning.train(taught, replay.pairs, lambda done: self._report("Training", 0.15 + 0.7 * done))
+        taught = [exercise.task for exercise in syllabus.study]
+        tuning.train(taught, general, lambda done: self._report("Training", 0.15 + 0.7 * done))
         for strength in _STRENGTHS:
             self._report("Scoring the candidate", 0.9)
             candidate = tuning.save(self._workshop / str(strength), strength)
@@ -207,7 +206,7 @@ def _contribution(correction: Correction, may_use_chat: bool) -> Contribution:
         pairs.append(Pair(correction.source, correction.target))
     lesson = Lesson(correction.word, correction.meaning, correction.example) if correction.word else None
     author = None if correction.author_id == OPERATOR else correction.author_id
-    return Contribution(correction.id, author, tuple(pair for pair in pairs if all(pair)), lesson)
+    return Contribution(correction.id, author, tuple(pair for pair in pairs if all(pair)), lesson, correction.language)
 
 
 def _describe_failure(error: Exception) -> str:

@@ -15,6 +15,7 @@ from apscheduler.triggers.cron import CronTrigger
 from khichdi.errors import KhichdiError
 from khichdi.settings import Settings
 from khichdi.worker.children import start_child, stop_child
+from khichdi.worker.pulse import Pulse
 from khichdi.worker.shelf import Shelf
 from khichdi.worker.store import Store
 from khichdi.worker.store.facts import RETRAINING_LEASE, RETRAINING_REQUEST
@@ -59,6 +60,7 @@ class Scheduler:
     def __init__(self, settings: Settings, store: Store) -> None:
         self._settings = settings
         self._store = store
+        self._pulse = Pulse(settings.data_dir, "scheduler")
         self._trigger = cron_trigger(settings.retrain_cron, settings.timezone)
 
     def run(self, stop: Event) -> None:
@@ -69,6 +71,7 @@ class Scheduler:
         clock.start()
         try:
             while not stop.wait(_POLL_SECONDS):
+                self._pulse()
                 facts = self._store.facts
                 if (request := facts.get(RETRAINING_REQUEST)) and not facts.get(RETRAINING_LEASE):
                     self._retrain(request, stop)
@@ -99,7 +102,7 @@ class Scheduler:
     def _retrain(self, request: str, stop: Event) -> None:
         child = start_child([sys.executable, "-m", "khichdi", "retrain", "--background"])
         while child.poll() is None and not stop.wait(_POLL_SECONDS):
-            pass
+            self._pulse()
         if child.poll() is None:
             stop_child(child)
         else:

@@ -9,9 +9,9 @@ from typing import Self
 
 from khichdi.model.checkpoint import Checkpoint
 from khichdi.model.detection import Detector
+from khichdi.model.languages import require_target
 from khichdi.model.messages import Request, Translation
 from khichdi.model.reading import read
-from khichdi.model.translator import require_target
 from khichdi.settings import Settings
 from khichdi.worker.phrasebooks import Phrasebooks
 from khichdi.worker.queue.client import QueueClient
@@ -38,7 +38,7 @@ class Service:
         base = Checkpoint.find(settings.model)
         self.targets = base.targets
         self.detector = Detector(base.detector_path)
-        self._phrasebooks = Phrasebooks(store)
+        self._phrasebooks = Phrasebooks(store, self.detector)
         self._refreshing = asyncio.Lock()
 
     @classmethod
@@ -75,7 +75,7 @@ class Service:
         applied = [self._phrasebooks.apply(request, server_id) for request in requests]
         readings = iter(read([each for each in applied if isinstance(each, Request)], self.detector))
         return [
-            each if isinstance(each, Translation) or (reading := next(readings)).hindi else reading.untouched()
+            each if isinstance(each, Translation) or (reading := next(readings)).foreign else reading.untouched()
             for each in applied
         ]
 

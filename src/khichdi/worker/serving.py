@@ -4,7 +4,7 @@ import contextlib
 import logging
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from threading import Event, Thread
 from typing import Protocol
 
@@ -40,7 +40,7 @@ class Worker:
         self._held: dict[Lane, deque[Delivery]] = {lane: deque() for lane in Lane}
         self._next_reclaim = 0.0
 
-    def run(self, stop: Event) -> None:
+    def run(self, stop: Event, pulse: Callable[[], None] = lambda: None) -> None:
         """Once `stop` is set, finish the jobs in hand and return."""
         finished = Event()
         heart = Thread(target=self._beat_until, args=[finished], daemon=True)
@@ -52,11 +52,13 @@ class Worker:
                 self._consumer.beat(self._model.describe())
                 is_reachable = True
                 while not stop.is_set() or any(self._held.values()):
+                    pulse()
                     self._serve(self._next_batch(is_stopping=stop.is_set()))
             except RedisError:
                 if is_reachable:
                     log.warning(REDIS_DOWN)
                 is_reachable = False
+                pulse()
                 for deliveries in self._held.values():
                     deliveries.clear()
                 stop.wait(HEARTBEAT_SECONDS / 4)

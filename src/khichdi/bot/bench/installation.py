@@ -12,6 +12,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Self
 
+import psutil
 from redis import Redis
 
 from khichdi.bot.bench.stand_in import TOKEN, StandIn
@@ -68,6 +69,9 @@ class Installation:
     @property
     def log(self) -> str:
         return (self.folder / "log").read_text()
+
+    def megabytes(self, *names: str) -> float:
+        return sum(psutil.Process(self.children[name].pid).memory_info().rss for name in names) / 1e6
 
     def open_store(self) -> Store:
         return Store(

@@ -11,7 +11,6 @@ from khichdi.bot.bench.installation import Installation
 from khichdi.bot.bench.serving import Figures
 from khichdi.bot.bench.slang import Slang, invent
 from khichdi.model.corpora import Corpora
-from khichdi.model.learning.gate import translate_all
 from khichdi.settings import Settings
 from khichdi.worker.shelf import Shelf
 from khichdi.worker.store.corrections import TEXT_LIMITS
@@ -45,7 +44,7 @@ def _measure(name: str, settings: Settings, slang: list[Slang], rows: list[dict[
         [run] = store.runs.recent(1)
         shelf = Shelf(settings.model_copy(update={"data_dir": installation.folder, "models_url": None}))
         tests = [(pair.source, each.meaning) for each in slang[:_MOST_TESTED_WORDS] for pair in each.testing]
-        results = translate_all(shelf.load(store.versions.serving()), [source for source, _ in tests])
+        results = shelf.load(store.versions.serving()).translate_texts(source for source, _ in tests)
     # "dancing" counts for "dance".
     right = sum(
         meaning.removesuffix("e") in result.lower() for result, (_, meaning) in zip(results, tests, strict=True)

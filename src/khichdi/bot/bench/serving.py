@@ -7,13 +7,15 @@ from collections.abc import Callable
 from itertools import cycle, islice
 
 import aiohttp
-import psutil
 
 from khichdi.bot.bench.installation import Installation, until
 from khichdi.bot.bench.stand_in import StandIn
+from khichdi.model.corpora import Pair
 from khichdi.model.filler import is_filler
 from khichdi.model.messages import Request
 from khichdi.model.translator import Translator
+from khichdi.settings import Settings
+from khichdi.worker.shelf import Shelf
 
 Figures = dict[str, float]
 
@@ -24,6 +26,16 @@ _LIST_LENGTH = 500
 _BACKLOG = 10_000
 # Slow enough for the bot's own pacing of requests to play no part.
 _SINGLE_GAP_SECONDS = 0.08
+
+
+async def serving(settings: Settings, pairs: list[Pair]) -> Figures:
+    translator = Shelf(settings).load(None)
+    messages, english = map(list, zip(*pairs, strict=True))
+    figures = bare(translator, messages)
+    with Installation.temporary(settings) as installation:
+        await installation.start_service("web")
+        figures |= await through_discord(installation, translator, messages)
+        return figures | await through_http(installation, messages, english)
 
 
 def bare(translator: Translator, messages: list[str]) -> Figures:
@@ -60,14 +72,13 @@ async def through_discord(installation: Installation, translator: Translator, me
 
         _, single = await play(postable[:_SINGLE_MESSAGES], _SINGLE_GAP_SECONDS)
         rate, burst = await play(postable[:900], 0)
-        children = installation.children
-        memory = sum(psutil.Process(children[name].pid).memory_info().rss for name in ("redis", "worker", "bot"))
+        memory = installation.megabytes("redis", "worker", "bot")
         installation.kill("bot")
     return {
         **percentiles("Discord: one message", single),
         "Discord: messages a second in a burst": rate,
         **percentiles("Discord: a message in the burst", burst),
-        "Redis, worker and bot: MB": memory / 1e6,
+        "Redis, worker and bot: MB": memory,
     }
 
 

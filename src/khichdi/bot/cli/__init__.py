@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from khichdi.bot.cli import bench, doctor, learning, modelling, roles, translate
+from khichdi.bot.cli import bench, doctor, learning, modelling, papers, roles, translate
 from khichdi.errors import EXPLAINED_FAILURE, KhichdiError
 from khichdi.logs import start_logging
 
@@ -15,7 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (roles, translate, learning, modelling, bench, doctor):
+for module in (roles, translate, learning, modelling, papers, bench, doctor):
     app.add_typer(module.app)
 
 

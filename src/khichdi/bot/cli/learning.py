@@ -11,6 +11,7 @@ import typer
 
 from khichdi.errors import KhichdiError
 from khichdi.logs import start_logging
+from khichdi.model.languages import code_of
 from khichdi.settings import Settings
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ def import_pairs(
     file: Path,
     format: _FormatOption = None,
     encoding: str = "utf-8-sig",
+    to: Annotated[str, typer.Option(help="The language of the translations, for rows that name none.")] = "en",
     server: Annotated[
         int, typer.Option(min=0, max=2**63 - 1, help="The id of a Discord server where they should apply.")
     ] = 0,
@@ -41,7 +43,11 @@ def import_pairs(
 
     settings, store = _open()
     rows = read_rows(
-        file, Format(format) if format else Format.of(file), encoding, Checkpoint.find(settings.model).targets
+        file,
+        Format(format) if format else Format.of(file),
+        encoding,
+        Checkpoint.find(settings.model).targets,
+        code_of(to),
     )
     added = store.corrections.import_all(rows, server)
     print(f"Imported {added:,}." + (f" {len(rows) - added:,} were there already." if added < len(rows) else ""))

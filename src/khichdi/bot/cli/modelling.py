@@ -8,6 +8,7 @@ import typer
 
 from khichdi.logs import start_logging
 from khichdi.model.corpora import Corpora
+from khichdi.model.languages import Direction, code_of
 from khichdi.settings import Settings
 
 app = typer.Typer()
@@ -41,6 +42,8 @@ def evaluate(
         list[str] | None, typer.Argument(help="Each as SET, GROUP/SET or SET:SPLIT. Without any, chat-written.")
     ] = None,
     split: Annotated[str, typer.Option(help="For sets that name none.")] = "dev",
+    source: Annotated[str, typer.Option("--from", help="Which of the set's languages to translate.")] = "hi",
+    to: Annotated[str, typer.Option(help="Which of them to translate into.")] = "en",
     corpora: CorporaOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
 ) -> None:
@@ -50,13 +53,14 @@ def evaluate(
     from khichdi.model.translator import Translator
 
     named = [f"{each}:{split}".split(":")[:2] for each in sets or ["chat-written"]]
-    loaded = {f"{name}:{part}": Corpora(corpora).rows(name, part) for name, part in named}
+    direction = Direction(code_of(source), code_of(to))
+    loaded = {f"{name}:{part}": evaluation.rows_of(Corpora(corpora), name, part, direction) for name, part in named}
     settings = Settings.load()
     settings.make_data_dir()
     translator = Translator.load(Checkpoint.find(settings.model), settings.engine_options)
     signatures = {}
     for name, rows in loaded.items():
-        report = evaluation.evaluate(translator, rows)
+        report = evaluation.evaluate(translator, rows, direction.target)
         if as_json:
             print(json.dumps({"set": name, **report}), flush=True)
             continue

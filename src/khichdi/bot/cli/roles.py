@@ -11,6 +11,7 @@ import typer
 from khichdi.errors import KhichdiError
 from khichdi.logs import start_logging
 from khichdi.settings import Settings
+from khichdi.worker.pulse import Pulse
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
@@ -54,7 +55,7 @@ def worker() -> None:
     described = model.describe()
     log.info("Ready: the %s model, with %s.", described["model"], described["engine"])
     batch_size = _BATCH_ON_CUDA if "cuda" in described["engine"] else _BATCH_PER_THREAD * settings.threads
-    Worker(Consumer(url, Protocol(store.vault)), model, batch_size).run(stop)
+    Worker(Consumer(url, Protocol(store.vault)), model, batch_size).run(stop, Pulse(settings.data_dir, "worker"))
 
 
 @app.command()

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from khichdi.errors import EXPLAINED_FAILURE, KhichdiError
-from khichdi.model.messages import UNKNOWN_LANGUAGE, Request, Translation
+from khichdi.model.languages import UNKNOWN_LANGUAGE, code_of
+from khichdi.model.messages import Request, Translation
 from khichdi.settings import Settings
 
 app = typer.Typer()
@@ -21,7 +22,7 @@ def translate(
     text: Annotated[
         str | None, typer.Argument(help="One message. Without it, each line of standard input is one.")
     ] = None,
-    to: Annotated[str, typer.Option(help="The language to translate into.")] = "en",
+    to: Annotated[str, typer.Option(help="The language to translate into: en, hi-Latn, hi or mr.")] = "en",
     as_json: Annotated[
         bool, typer.Option("--json", help="Print JSON Lines: translation, language, confidence, auto.")
     ] = False,
@@ -29,6 +30,7 @@ def translate(
     """Translate a message, or lines from standard input."""
     from khichdi.worker.local import LocalTranslator
 
+    to = code_of(to)
     translator = LocalTranslator(Settings.load(), to)
     if text is not None:
         _print([_format(translator.translate([Request(text, to)])[0], as_json)])

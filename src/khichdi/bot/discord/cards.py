@@ -12,6 +12,7 @@ from khichdi.bot.discord.interactions import Form, Interaction, guarded, server_
 from khichdi.bot.discord.permissions import require
 from khichdi.bot.discord.rendering import plain
 from khichdi.errors import KhichdiError
+from khichdi.model.languages import LANGUAGE_NAMES
 from khichdi.worker.store.corrections import TEXT_LIMITS
 from khichdi.worker.store.tables import Correction, State
 
@@ -23,7 +24,7 @@ _LABELS = {
     "word": "Word",
     "meaning": "Meaning",
     "example": "Example",
-    "example_translation": "Example in English",
+    "example_translation": "Example, translated",
 }
 _COLOURS = {State.PENDING: 0xE0A526, State.APPROVED: 0x23706B, State.REJECTED: 0x8A8178}
 _STYLES = {
@@ -37,7 +38,7 @@ _MAX_FIELD_LENGTH = 1_024
 def card(correction: Correction, shows_text: bool = True) -> dict[str, Any]:
     """The embed and the view of a message."""
     embed = discord.Embed(title=f"Correction {correction.id}: {correction.state}", colour=_COLOURS[correction.state])
-    embed.description = f"From <@{correction.author_id}>"
+    embed.description = f"Into {LANGUAGE_NAMES[correction.language]}, from <@{correction.author_id}>"
     if not shows_text:
         embed.description += ", of a message that not everyone here can see. `/review` shows it to those who can."
         return {"embed": embed, "view": None}

@@ -19,10 +19,12 @@ from khichdi.bot.discord.cogs.recovery import Recovery
 from khichdi.bot.discord.cogs.setup import Setup
 from khichdi.bot.discord.cogs.translate import Translate
 from khichdi.bot.discord.interactions import Interaction, explain
+from khichdi.bot.discord.pacing import Pacer
 from khichdi.bot.discord.preferences import Preferences
 from khichdi.bot.discord.relay import Relay
 from khichdi.bot.discord.sender import Sender
 from khichdi.bot.limits import RateLimit, RateLimitedError
+from khichdi.worker.pulse import Pulse
 from khichdi.worker.service import Service
 from khichdi.worker.store.tables import OPERATOR
 
@@ -80,9 +82,10 @@ class Bot(commands.AutoShardedBot):
         self.store = service.store
         self.limits = Limits()
         self.preferences = Preferences(self.store)
-        self.sender = Sender(self, self.store)
+        self.sender = Sender(self, self.store, Pacer(service.settings.own_requests_per_second))
         self.relay = Relay(service, self.sender)
         self.announcer = Announcer(self, self.store, self.sender)
+        self._pulse = Pulse(service.settings.data_dir, "bot")
         self.operator_ids: set[int] = set()
         service.served_servers = lambda: [OPERATOR, *(guild.id for guild in self.guilds)]
 
@@ -105,6 +108,7 @@ class Bot(commands.AutoShardedBot):
     async def upkeep(self) -> None:
         """Catch up with what other processes wrote to the store, and retry what failed."""
         if self.is_ready():
+            self._pulse()
             await self.preferences.load_opt_outs()
             await self.sender.resume()
             await self.announcer.announce()

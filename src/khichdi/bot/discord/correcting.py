@@ -9,6 +9,7 @@ from khichdi.bot.discord.interactions import Form, Interaction, guarded, server_
 from khichdi.bot.discord.rendering import shortened
 from khichdi.bot.discord.trust import server_with_trust
 from khichdi.errors import KhichdiError
+from khichdi.model.languages import LANGUAGE_NAMES
 from khichdi.worker.store.corrections import MAX_EXAMPLE_CHARACTERS, MAX_WORD_CHARACTERS
 from khichdi.worker.store.tables import OPERATOR, Answer, Correction, Line, Origin, Server, State
 
@@ -59,9 +60,10 @@ class CorrectionForm(Form):
             self.ask("target", "Translation", _glimpse(result.source), MAX_INPUT_CHARACTERS, result.translation)
         hint = "What you type from here on may train the model for every server. A chat message does not."
         self.ask("word", "A word that it got wrong", hint, MAX_WORD_CHARACTERS)
-        self.ask("meaning", "What that word means", None, MAX_WORD_CHARACTERS)
+        language = LANGUAGE_NAMES[result.language]
+        self.ask("meaning", f"What that word means, in {language}", None, MAX_WORD_CHARACTERS)
         self.ask("example", "A sentence of your own with that word", None, MAX_EXAMPLE_CHARACTERS)
-        self.ask("example_translation", "Your sentence in English", None, MAX_EXAMPLE_CHARACTERS)
+        self.ask("example_translation", f"Your sentence in {language}", None, MAX_EXAMPLE_CHARACTERS)
 
     async def on_submit(self, interaction: discord.Interaction[Any]) -> None:
         result, answers = self._result, self.answers

@@ -11,6 +11,7 @@ import discord
 from discord import app_commands, ui
 
 from khichdi.errors import KhichdiError
+from khichdi.model.languages import LANGUAGE_NAMES
 from khichdi.worker.store.tables import OPERATOR
 
 if TYPE_CHECKING:
@@ -20,6 +21,9 @@ log = logging.getLogger(__name__)
 
 Interaction: TypeAlias = discord.Interaction["Bot"]
 _Command = TypeVar("_Command")
+
+
+LANGUAGE_CHOICES = [app_commands.Choice(name=name, value=code) for code, name in LANGUAGE_NAMES.items()]
 
 
 def works_anywhere(command: _Command) -> _Command:

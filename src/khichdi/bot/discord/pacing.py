@@ -8,13 +8,14 @@ _POSTS_PER_WINDOW = 5
 _WINDOW_SECONDS = 5.2
 _UNSPACED_POSTS = 2
 _SPACING_SECONDS = 1.0
-# Of Discord's 50 requests a second, some are left for commands.
-_OVERALL_PER_SECOND = 35
+# The rest of Discord's overall limit is left for commands.
+_SHARE_OF_REQUESTS = 0.7
 _OVERALL_BURST_SECONDS = 0.25
 
 
 class Pacer:
-    def __init__(self) -> None:
+    def __init__(self, requests_per_second: float) -> None:
+        self._gap_seconds = 1 / (_SHARE_OF_REQUESTS * requests_per_second)
         self._posted_at: dict[int, deque[float]] = {}
         self._next_slot = 0.0
 
@@ -29,7 +30,7 @@ class Pacer:
 
     async def wait_for_any_request(self) -> None:
         now = time.monotonic()
-        self._next_slot = max(self._next_slot, now - _OVERALL_BURST_SECONDS) + 1 / _OVERALL_PER_SECOND
+        self._next_slot = max(self._next_slot, now - _OVERALL_BURST_SECONDS) + self._gap_seconds
         await asyncio.sleep(self._next_slot - now)
 
     def note_post(self, channel_id: int) -> None:

@@ -19,7 +19,7 @@ class Preferences:
 
     async def load_opt_outs(self) -> None:
         """Another shard may have taken someone's opt-out."""
-        self.opted_out = await self._store.ask(self._store.servers.opted_out)
+        self.opted_out = await self._store.ask(self._store.people.opted_out)
 
     def of(self, channel: discord.abc.Snowflake) -> Channel | None:
         """A thread follows its parent."""
@@ -36,7 +36,7 @@ class Preferences:
         self._channels[channel.id] = await self._store.ask(change, channel.guild.id, channel.id, **changes)
 
     async def set_opt_out(self, user_id: int, is_out: bool) -> None:
-        await self._store.ask(self._store.servers.set_opt_out, user_id, is_out)
+        await self._store.ask(self._store.people.set_opt_out, user_id, is_out)
         await self.load_opt_outs()
 
     def may_translate(self, message: discord.Message) -> bool:

@@ -1,10 +1,13 @@
 """A message's path through the bot: recorded in the outbox, translated, and handed to the sender."""
 
 import asyncio
+import logging
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from typing import TypeVar
 
 import discord
+from sqlalchemy.exc import OperationalError
 
 from khichdi.bot.discord.sender import Sender
 from khichdi.errors import KhichdiError
@@ -14,14 +17,20 @@ from khichdi.worker.queue.protocol import Lane
 from khichdi.worker.service import Service
 from khichdi.worker.store.tables import Line, Output
 
+log = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 0.5
+_Written = TypeVar("_Written")
+
 
 class Relay:
-    """Each method asks the store before it awaits anything else, so the outbox sees events in order."""
+    """Each method records before it awaits anything else, so the outbox sees events in order."""
 
     def __init__(self, service: Service, sender: Sender) -> None:
         self._service = service
         self._store = service.store
         self._sender = sender
+        self._turn = asyncio.Lock()
 
     def line_for(
         self, message: discord.Message, output: Output, destination_id: int, language: str = "en"
@@ -47,16 +56,16 @@ class Relay:
         )
 
     async def accept(self, line: Line) -> None:
-        if accepted := await self._store.ask(self._store.outbox.accept, line):
+        if accepted := await self._record(self._store.outbox.accept, line):
             await self.translate(accepted)
 
     async def follow_edit(self, message: discord.Message, first: Line | None = None) -> None:
         """`first` is for a message that had no line before the edit."""
-        lines = await self._store.ask(self._store.outbox.revise, message.id, message.content, self._deadline(), first)
+        lines = await self._record(self._store.outbox.revise, message.id, message.content, self._deadline(), first)
         await asyncio.gather(*map(self.translate, lines))
 
     async def follow_deletes(self, message_ids: Collection[int]) -> None:
-        self._sender.wake(*await self._store.ask(self._store.outbox.delete_messages, message_ids))
+        self._sender.wake(*await self._record(self._store.outbox.delete_messages, message_ids))
 
     async def translate(self, line: Line) -> None:
         try:
@@ -67,8 +76,23 @@ class Relay:
             shown = result if _is_worth_posting(line, result) else None
         except KhichdiError:  # shed, stale or untranslatable, and nobody is waiting to hear why
             shown = None
-        await self._store.ask(self._store.outbox.resolve, line, shown)
+        await self._record(self._store.outbox.resolve, line, shown)
         self._sender.wake(line.destination_id)
+
+    async def _record(self, write: Callable[..., _Written], *arguments: object) -> _Written:
+        """While the disk is full or the database away, events wait in their order until they are stale."""
+        deadline, has_failed = self._deadline(), False
+        async with self._turn:
+            while True:
+                try:
+                    return await self._store.ask(write, *arguments)
+                except OperationalError:
+                    if time.time() > deadline:
+                        raise
+                    if not has_failed:
+                        log.warning("The store cannot be written, so chat waits: is the disk full?")
+                    has_failed = True
+                    await asyncio.sleep(_RETRY_SECONDS)
 
     def _deadline(self) -> float:
         return time.time() + self._service.settings.chat_deadline_seconds

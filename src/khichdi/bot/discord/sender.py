@@ -24,10 +24,10 @@ _HISTORY_SEARCHED = 1_000
 
 
 class Sender:
-    def __init__(self, client: discord.Client, store: Store) -> None:
+    def __init__(self, client: discord.Client, store: Store, pacer: Pacer) -> None:
         self._client = client
         self._store = store
-        self._pacer = Pacer()
+        self._pacer = pacer
         self._tasks: dict[int, asyncio.Task[None]] = {}
         self._woken: set[int] = set()
 

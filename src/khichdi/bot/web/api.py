@@ -8,15 +8,15 @@ from aiohttp import web
 from khichdi.bot.limits import RateLimit
 from khichdi.bot.web.requests import SERVICE, RefusedError, fields_of, text_field
 from khichdi.errors import KhichdiError
-from khichdi.model.messages import LANGUAGE_NAMES, MAX_CHARACTERS, Request, Translation
+from khichdi.model.languages import LANGUAGE_NAMES, code_of, require_target
+from khichdi.model.messages import MAX_CHARACTERS, Request, Translation
 from khichdi.model.reading import read
-from khichdi.model.translator import require_target
 from khichdi.worker.store.corrections import TEXT_LIMITS
 from khichdi.worker.store.tables import OPERATOR, Correction, Origin
 
 MAX_TEXTS = 5_000
 
-_SOURCES = ("auto", "hi", "hi-Latn", "en")
+_SOURCES = ("auto", *LANGUAGE_NAMES)
 _SUGGESTIONS = web.AppKey("suggestions", RateLimit)
 
 
@@ -38,7 +38,9 @@ async def translate(request: web.Request) -> web.Response:
     if text_field(fields, "format", "text") != "text":
         raise KhichdiError("The format must be text: HTML is not supported.")
     require_target(target, request.app[SERVICE].targets)
-    requests = [Request(text, target, is_hindi=source.startswith("hi")) for text in _texts(fields)]
+    # Clients send their last source whatever is typed, so one that equals the target says nothing.
+    stated = None if source in ("auto", target) else source
+    requests = [Request(text, target, stated) for text in _texts(fields)]
     results = await request.app[SERVICE].translate(requests)
     answer: dict[str, list[Any]] = {
         "translatedText": [result.text for result in results],
@@ -71,7 +73,7 @@ async def suggest(request: web.Request) -> web.Response:
 async def languages(request: web.Request) -> web.Response:
     targets = request.app[SERVICE].targets
     return web.json_response(
-        [{"code": code, "name": LANGUAGE_NAMES[code], "targets": targets} for code in _SOURCES[1:]]
+        [{"code": code, "name": name, "targets": targets} for code, name in LANGUAGE_NAMES.items()]
     )
 
 
@@ -89,8 +91,7 @@ def _texts(fields: dict[str, Any]) -> list[str]:
 
 
 def _language(fields: dict[str, Any], name: str, default: str) -> str:
-    code = text_field(fields, name, default).strip() or default
-    return next((known for known in (*LANGUAGE_NAMES, "auto") if known.lower() == code.lower()), code)
+    return code_of(text_field(fields, name, default).strip().lower() or default)
 
 
 def _detected(language: str, confidence: float) -> dict[str, Any]:

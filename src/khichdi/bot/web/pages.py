@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from khichdi.bot.web.access import LOGIN_COOKIE, LOGIN_SECONDS, is_operator_token, login_cookie
 from khichdi.bot.web.requests import SERVICE, fields_of
+from khichdi.model.languages import LANGUAGE_NAMES
 from khichdi.model.messages import MAX_CHARACTERS
 from khichdi.worker.store.corrections import TEXT_LIMITS
 
@@ -17,15 +18,15 @@ _templates.filters["thousands"] = "{:,}".format
 
 
 def render(template: str, status: int = 200, **values: Any) -> web.Response:
-    page = _templates.get_template(template).render(limits=TEXT_LIMITS, **values)
+    page = _templates.get_template(template).render(limits=TEXT_LIMITS, languages=LANGUAGE_NAMES, **values)
     return web.Response(body=page.encode(errors="replace"), content_type="text/html", charset="utf-8", status=status)
 
 
 @routes.get("/")
 async def home(request: web.Request) -> web.Response:
-    return render(
-        "home.html", max_characters=MAX_CHARACTERS, has_token=bool(request.app[SERVICE].settings.discord_token)
-    )
+    service = request.app[SERVICE]
+    has_token = bool(service.settings.discord_token)
+    return render("home.html", max_characters=MAX_CHARACTERS, targets=service.targets, has_token=has_token)
 
 
 @routes.get("/login")

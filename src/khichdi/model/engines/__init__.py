@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from khichdi.model.checkpoint import Checkpoint
+from khichdi.model.checkpoint import PAPER_MODEL_TYPE, Checkpoint
 from khichdi.model.codec import Codec
 from khichdi.model.engines.search import Engine
 
@@ -25,7 +25,8 @@ class EngineOptions:
 
 
 def load_engine(checkpoint: Checkpoint, codec: Codec, options: EngineOptions) -> Engine:
-    if options.engine != "transformers":
+    is_unconvertible = checkpoint.config.get("model_type") == PAPER_MODEL_TYPE
+    if options.engine == "ctranslate2" or (options.engine == "auto" and not is_unconvertible):
         from khichdi.model.engines.conversion import ConversionError
         from khichdi.model.engines.ctranslate import CTranslateEngine
 

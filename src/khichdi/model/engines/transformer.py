@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 import torch
-from transformers import AutoModelForSeq2SeqLM
 
 from khichdi.errors import KhichdiError
 from khichdi.model.checkpoint import Checkpoint
 from khichdi.model.codec import Codec, Tokens
 from khichdi.model.engines import EngineOptions
 from khichdi.model.engines.search import MAX_TOKENS, Hypothesis, Search, longest_output
+from khichdi.model.loading import load_network
 
 _BATCH_SENTENCES = 32
 
@@ -20,14 +20,7 @@ class TransformersEngine:
             raise KhichdiError("CUDA cannot be used (torch finds no GPU); set KHICHDI_DEVICE=cpu.")
         device = "cuda" if options.device != "cpu" and torch.cuda.is_available() else "cpu"
         torch.set_num_threads(options.threads)
-        try:
-            network = AutoModelForSeq2SeqLM.from_pretrained(
-                checkpoint.folder, dtype=torch.float32, trust_remote_code=False
-            )
-        except Exception as error:
-            cause = str(error).partition("\n")[0]
-            raise KhichdiError(f"The model in {checkpoint.folder} cannot be loaded: {cause}") from error
-        self._network = network.to(device).eval()
+        self._network = load_network(checkpoint).to(device).eval()
         self._network.generation_config.max_length = None
         self._codec = codec
         self.description = f"transformers on {device}"

@@ -2,19 +2,22 @@
 
 import itertools
 import math
-import shutil
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
 
 import torch
-from transformers import AutoModelForSeq2SeqLM
 
 from khichdi.errors import KhichdiError
 from khichdi.model.checkpoint import Checkpoint
 from khichdi.model.codec import load_codec
 from khichdi.model.corpora import Corpora, Pair
-from khichdi.model.training.batching import Example, Step, into_steps
+from khichdi.model.languages import Direction
+from khichdi.model.learning.material import Task
+from khichdi.model.learning.replay import General
+from khichdi.model.loading import load_network, save_network
+from khichdi.model.training.batching import Step, encode, into_steps
 from khichdi.model.training.cleaning import clean
 from khichdi.model.training.loop import Trainer
 from khichdi.model.training.noise import Noiser
@@ -29,7 +32,6 @@ _STEPS_PER_DRAW = 10
 _LEARNING_RATE = 2e-4
 # Keeps up the skills that noise gave the base model, such as carrying placeholders.
 _NOISE = Noise(respelling=0.3, no_punctuation=0.3, lower_case=0.4, other_number=0.3, placeholder=0.1, run_on=0.08)
-_REWRITTEN = ("*.safetensors*", "*.bin", "*.bin.index.json", "config.json", "generation_config.json", ".*")
 
 
 class DivergedError(KhichdiError):
@@ -41,9 +43,9 @@ class FineTuning:
         self._base = base
         self._threads = threads
         self._codec = load_codec(base)
-        self._network = AutoModelForSeq2SeqLM.from_pretrained(base.folder, dtype=torch.float32, trust_remote_code=False)
+        self._network = load_network(base)
 
-    def train(self, taught: list[Pair], replay: list[Pair], on_progress: Callable[[float], None]) -> int:
+    def train(self, taught: list[Task], general: General, on_progress: Callable[[float], None]) -> int:
         """Returns the number of pairs seen."""
         steps = min(max(math.ceil(_EPOCHS * len(taught) / _TAUGHT_PER_STEP), _FEWEST_STEPS), _MOST_STEPS)
         schedule = Schedule(
@@ -57,7 +59,7 @@ class FineTuning:
         )
         torch.manual_seed(0)
         trainer = Trainer(self._network, schedule, self._threads)
-        for loss in trainer.run(self._steps(taught, replay)):
+        for loss in trainer.run(self._steps(taught, general)):
             if not math.isfinite(loss):
                 raise DivergedError("Training diverged.")
             on_progress(trainer.step / steps)
@@ -66,28 +68,28 @@ class FineTuning:
     @torch.no_grad()
     def save(self, folder: Path, strength: float) -> Checkpoint:
         """Write the weights that lie `strength` of the way from the base model to the trained one."""
-        blend = AutoModelForSeq2SeqLM.from_pretrained(self._base.folder, dtype=torch.float32, trust_remote_code=False)
+        blend = load_network(self._base)
         for weight, trained in zip(blend.parameters(), self._network.parameters(), strict=True):
             weight.lerp_(trained.cpu(), strength)
-        ignore = shutil.ignore_patterns(*_REWRITTEN)
-        shutil.copytree(self._base.folder, folder, ignore=ignore, copy_function=shutil.copyfile)
-        folder.chmod(0o700)
-        (blend.half() if self._base.is_ours else blend).save_pretrained(folder)
-        return Checkpoint(folder)
+        return save_network(blend, self._base, folder)
 
-    def _steps(self, taught: list[Pair], replay: list[Pair]) -> Iterator[Step]:
+    def _steps(self, taught: list[Task], general: General) -> Iterator[Step]:
         random = Random(0)
-        noise = Noiser(_NOISE, Corpora(), Lexicons(), (pair.target for pair in replay[::10]))
+        noise = Noiser(_NOISE, Corpora(), Lexicons(), (pair.target for pair in general.pairs["en"][::10]))
         shuffled = itertools.chain.from_iterable(random.sample(taught, len(taught)) for _ in itertools.count())
+        languages, counts = list(general.pairs), Counter(task.language for task in taught)
+        # A language is replayed about as the base model saw it, and more the more of it is taught.
+        shares = [(9 if each == "en" else 1) + 4 * counts[each] / len(taught) for each in languages]
         while True:
-            drawn = [
-                *itertools.islice(shuffled, _STEPS_PER_DRAW * _TAUGHT_PER_STEP),
-                *random.choices(replay, k=_STEPS_PER_DRAW * _REPLAYED_PER_STEP),
+            drawn = list(itertools.islice(shuffled, _STEPS_PER_DRAW * _TAUGHT_PER_STEP))
+            for language in random.choices(languages, shares, k=_STEPS_PER_DRAW * _REPLAYED_PER_STEP):
+                drawn.append(Task(random.choice(general.pairs[language]), language))
+            cleaned: defaultdict[str, list[Pair]] = defaultdict(list)
+            for task in drawn:
+                cleaned[task.language] += filter(None, [clean(*task)])
+            examples = [
+                encode(self._codec, noise(pair, random.choice(pairs), random, Direction("hi", language)), language)
+                for language, pairs in cleaned.items()
+                for pair in pairs
             ]
-            cleaned = list(filter(None, map(clean, drawn)))
-            examples = [self._encode(noise(pair, random.choice(cleaned), random)) for pair in cleaned]
             yield from into_steps(examples, _STEPS_PER_DRAW, random)
-
-    def _encode(self, pair: Pair) -> Example:
-        codec = self._codec
-        return Example(codec.ids(codec.source_tokens(pair.source, "en")), codec.ids(codec.target_tokens(pair.target)))

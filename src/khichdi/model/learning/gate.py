@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from khichdi.model.corpora import Pair
-from khichdi.model.learning.material import Exercise, Lesson, main_meaning, words_in
+from khichdi.model.learning.material import Exercise, Lesson, Task, main_meaning, words_in
 from khichdi.model.messages import Request
 from khichdi.model.scoring import Scores, score, significance
 from khichdi.model.translator import Translator
 
-MOST_GENERAL_LOSS_CHRF = 0.5
-_MOST_EXAM_LOSS_CHRF = 2
+# The smaller sets are noisier.
+_MOST_LOSS_CHRF = {"general": 0.5, "other directions": 1.5, "corrections": 2}
 _SIGNIFICANT = 0.05
 
 
@@ -36,20 +35,19 @@ class Comparison:
         return self.after.chrf - self.before.chrf
 
 
-def translate_all(translator: Translator, texts: Sequence[str]) -> list[str]:
-    return [translation.text for translation in translator.translate_all(map(Request, texts))]
-
-
 class Gate:
-    def __init__(self, exam: list[Exercise], general: list[Pair], known: Collection[int]) -> None:
+    def __init__(self, exam: list[Exercise], general: list[Task], known: Collection[int]) -> None:
         """`known` are the contributions that the serving model was built with."""
         self.exam = exam
         self.general = general
         self.fresh = [index for index, exercise in enumerate(exam) if exercise.contribution not in known]
 
     def sit(self, translator: Translator) -> Sitting:
-        exam, general = [each.pair.source for each in self.exam], [pair.source for pair in self.general]
-        return Sitting(translate_all(translator, exam), translate_all(translator, general))
+        def answer(tasks: Sequence[Task | Exercise]) -> list[str]:
+            requests = (Request(task.pair.source, task.language) for task in tasks)
+            return [translation.text for translation in translator.translate_all(requests)]
+
+        return Sitting(answer(self.exam), answer(self.general))
 
 
 @dataclass(frozen=True)
@@ -60,11 +58,12 @@ class Verdict:
 
     @cached_property
     def comparisons(self) -> dict[str, Comparison]:
-        """On the general set, on all held-out corrections, and on those new to the serving model."""
+        """On the general sets, on all held-out corrections, and on those new to the serving model."""
         exam = list(zip(self.before.exam, self.after.exam, (each.pair.target for each in self.gate.exam), strict=True))
-        references = (pair.target for pair in self.gate.general)
+        general = list(zip(self.before.general, self.after.general, self.gate.general, strict=True))
         rows = {
-            "general": list(zip(self.before.general, self.after.general, references, strict=True)),
+            "general": [(old, new, task.pair.target) for old, new, task in general if task.language == "en"],
+            "other directions": [(old, new, task.pair.target) for old, new, task in general if task.language != "en"],
             "corrections": exam,
             "new corrections": [exam[index] for index in self.gate.fresh],
         }
@@ -72,10 +71,9 @@ class Verdict:
 
     @property
     def harm(self) -> str | None:
-        if (loss := -self.comparisons["general"].gain) > MOST_GENERAL_LOSS_CHRF:
-            return f"It lost {loss:.1f} chrF on general chat, and {MOST_GENERAL_LOSS_CHRF} is the most allowed."
-        if "corrections" in self.comparisons and (loss := -self.comparisons["corrections"].gain) > _MOST_EXAM_LOSS_CHRF:
-            return f"It lost {loss:.1f} chrF on held-out corrections."
+        for name, allowed in _MOST_LOSS_CHRF.items():
+            if name in self.comparisons and (loss := -self.comparisons[name].gain) > allowed:
+                return f"It lost {loss:.1f} chrF on the held-out set “{name}”, and {allowed} is the most allowed."
         return None
 
     @property

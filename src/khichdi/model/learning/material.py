@@ -27,6 +27,14 @@ class Contribution(NamedTuple):
     """None for the operator, who may give any number."""
     pairs: tuple[Pair, ...]
     lesson: Lesson | None = None
+    language: str = "en"
+    """What it translates into."""
+
+
+class Task(NamedTuple):
+    pair: Pair
+    language: str = "en"
+    """Of the target."""
 
 
 class Exercise(NamedTuple):
@@ -36,6 +44,11 @@ class Exercise(NamedTuple):
     pair: Pair
     lesson: Lesson | None = None
     """Set if the pair was made up for this lesson."""
+    language: str = "en"
+
+    @property
+    def task(self) -> Task:
+        return Task(self.pair, self.language)
 
 
 def words_in(text: str) -> list[str]:

@@ -36,7 +36,9 @@ def screen(contributions: list[Contribution], replay: Replay, drafts: dict[str, 
         chrf = sentence_chrf(drafts[pair.source], pair.target)
         if len(sources_by_target[fingerprint(pair.target)]) > _MOST_SOURCES_FOR_A_TARGET and chrf < 2 * _LEAST_CHRF:
             return "Many different sentences were given this one translation."
-        if not clean(pair) or (chrf < _LEAST_CHRF and not _is_excused(pair, drafts[pair.source], replay)):
+        if not clean(pair, replay.language) or (
+            chrf < _LEAST_CHRF and not _is_excused(pair, drafts[pair.source], replay)
+        ):
             return "The translation does not seem to match the sentence."
         return None
 

@@ -1,15 +1,17 @@
 """From corrections to what is trained on and what is kept back to test on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from zlib import crc32
 
 from khichdi.model.corpora import Pair, fingerprint
 from khichdi.model.learning.expansion import Expander
 from khichdi.model.learning.inference import infer_lessons, new_words
 from khichdi.model.learning.material import Contribution, Exercise, Lesson, main_meaning, words_in
-from khichdi.model.learning.replay import Replay
+from khichdi.model.learning.replay import General, Replay
 from khichdi.model.learning.screening import fault_of_lesson, screen
+from khichdi.model.translator import Translator
 
 _HELD_OUT_PERCENT = 15
 _MOST_HELD_OUT = 1_000
@@ -20,17 +22,31 @@ _MOST_PAIRS_TO_INFER_FROM = 500
 _MOST_INFERRED_LESSONS = 60
 
 
-@dataclass(frozen=True)
+@dataclass
 class Syllabus:
-    study: list[Exercise]
-    exam: list[Exercise]
-    set_aside: dict[int, str]
-    taught_words: set[str]
+    study: list[Exercise] = field(default_factory=list)
+    exam: list[Exercise] = field(default_factory=list)
+    set_aside: dict[int, str] = field(default_factory=dict)
+    taught_words: set[str] = field(default_factory=set)
     """Those that the detector should from now on take for Hindi."""
 
 
-def plan(contributions: list[Contribution], replay: Replay, translate: Callable[[list[str]], list[str]]) -> Syllabus:
-    """`translate` is the base model."""
+def plan(contributions: list[Contribution], general: General, base: Translator) -> Syllabus:
+    whole = Syllabus()
+    for language in sorted({contribution.language for contribution in contributions}):
+        own = [contribution for contribution in contributions if contribution.language == language]
+        if language not in base.targets:
+            whole.set_aside |= {each.id: f"The model does not translate into {language}." for each in own}
+            continue
+        part = _plan(own, Replay(language, general.pairs[language]), partial(base.translate_texts, target=language))
+        whole.study += [exercise._replace(language=language) for exercise in part.study]
+        whole.exam += [exercise._replace(language=language) for exercise in part.exam]
+        whole.set_aside |= part.set_aside
+        whole.taught_words |= part.taught_words if language == "en" else set()
+    return whole
+
+
+def _plan(contributions: list[Contribution], replay: Replay, translate: Callable[[list[str]], list[str]]) -> Syllabus:
     sources = list({pair.source for contribution in contributions for pair in contribution.pairs})
     set_aside = screen(contributions, replay, dict(zip(sources, translate(sources), strict=True)))
     sound = [contribution for contribution in contributions if contribution.id not in set_aside]

@@ -1,6 +1,5 @@
 """`khichdi train`: from a recipe and corpora to a model folder, resumable at any point."""
 
-import copy
 import itertools
 import logging
 import time
@@ -11,12 +10,12 @@ from random import Random
 
 import torch
 from tokenizers import Tokenizer
-from transformers import AutoModelForSeq2SeqLM
 
 from khichdi.model.checkpoint import Checkpoint
 from khichdi.model.corpora import Corpora, Pair
 from khichdi.model.detection import DETECTOR_FILE
 from khichdi.model.engines import EngineOptions
+from khichdi.model.loading import load_network, save_network
 from khichdi.model.notation import write_source, write_target
 from khichdi.model.romanise import DEVANAGARI_WORD, romanise_word
 from khichdi.model.training.batching import Example, Step, into_steps
@@ -47,7 +46,7 @@ def train_base(recipe: Recipe, corpora: Corpora, run: Path, start: Path | None =
             _create(recipe, corpora, mixture, start)
 
     tokenizer = Tokenizer.from_file(str(start / "tokenizer.json"))
-    network = AutoModelForSeq2SeqLM.from_pretrained(start, dropout=recipe.shape.dropout)
+    network = load_network(Checkpoint(start), dropout=recipe.shape.dropout)
     network.config.khichdi_targets = recipe.targets
     trainer = Trainer(network, recipe.schedule, threads)
     checkpoint, output = run / "checkpoint.pt", run / "model"
@@ -59,7 +58,7 @@ def train_base(recipe: Recipe, corpora: Corpora, run: Path, start: Path | None =
     for loss in trainer.run(_steps(recipe, mixture, tokenizer, trainer.step)):
         losses.append(loss)
         if trainer.step % _STEPS_PER_CHECKPOINT == 0 or trainer.step == recipe.schedule.steps:
-            _export(trainer, start, output)
+            save_network(trainer.network, Checkpoint(start), output)
             trainer.save(checkpoint)
             log.info(
                 "Step %d of %d, %.0f pairs a second, loss %.3f; on dev: %s",
@@ -67,7 +66,7 @@ def train_base(recipe: Recipe, corpora: Corpora, run: Path, start: Path | None =
                 recipe.schedule.steps,
                 len(losses) * recipe.schedule.pairs_per_step / (time.monotonic() - started),
                 sum(losses) / len(losses),
-                ", ".join(f"{name} {trainer.loss_on(batches):.3f}" for name, batches in dev.items()),
+                ", ".join(f"{name} {trainer.fit_on(batches).loss:.3f}" for name, batches in dev.items()),
             )
             losses, started = [], time.monotonic()
     if recipe.detection:
@@ -95,7 +94,9 @@ def _create(recipe: Recipe, corpora: Corpora, mixture: Mixture, folder: Path) ->
     sources, targets = (Counter(" ".join(side).split()) for side in zip(*sample, strict=True))
     hindi_forms = {word: form for word, form in native_forms.items() if sources[word] > 3 * targets[word]}
     tokenizer.save_pretrained(folder)
-    build_network(recipe.shape, tokenizer, hindi_forms).save_pretrained(folder)
+    network = build_network(recipe.shape, tokenizer, hindi_forms)
+    network.config.khichdi_targets = recipe.targets
+    network.save_pretrained(folder)
 
 
 def _steps(recipe: Recipe, mixture: Mixture, tokenizer: Tokenizer, first_step: int) -> Iterator[Step]:
@@ -119,9 +120,3 @@ def _dev_batches(pairs: list[Pair], tokenizer: Tokenizer) -> Step:
         for source, target in filter(None, map(clean, pairs))
     ]
     return into_steps(examples, 1, Random(0))[0]
-
-
-def _export(trainer: Trainer, start: Path, folder: Path) -> None:
-    copy.deepcopy(trainer.network).half().save_pretrained(folder)
-    for path in start.glob("tokenizer*.json"):
-        (folder / path.name).write_bytes(path.read_bytes())

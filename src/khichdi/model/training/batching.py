@@ -8,6 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from khichdi.model.codec import Codec
+from khichdi.model.corpora import Pair
+
 IGNORED = -100
 MAX_TOKENS = 110
 # Small enough to stay in a CPU's cache; a step adds up the gradients of several batches.
@@ -27,6 +30,10 @@ class Batch(NamedTuple):
 
 
 Step = list[Batch]
+
+
+def encode(codec: Codec, pair: Pair, language: str) -> Example:
+    return Example(codec.ids(codec.source_tokens(pair.source, language)), codec.ids(codec.target_tokens(pair.target)))
 
 
 def into_steps(examples: Iterable[Example], steps: int, random: Random) -> list[Step]:

@@ -14,16 +14,16 @@ from khichdi.model.translator import Translator
 
 # "Right" is this close to the reference. References are loose, so many right translations are no closer.
 RIGHT_CHRF = 35
-_WITHHELD_SHARE = 0.05
+_WITHHELD_SHARE = 0.03
 _NEWTON_STEPS = 25
 
 
 def calibrate(translator: Translator, dev: list[Pair]) -> Calibration:
     readings = read([Request(pair.source) for pair in dev], translator.detector)
     single = [
-        (reading.hindi[0].text, pair.target)
+        (reading.foreign[0].text, pair.target)
         for reading, pair in zip(readings, dev, strict=True)
-        if len(reading.hindi) == len(reading.document.sentences) == 1
+        if len(reading.foreign) == len(reading.document.sentences) == 1
     ]
     drafts = translator.decoder.decode([source for source, _ in single], "en")
     scored = [(drafts[source], sentence_chrf(drafts[source].text, target)) for source, target in single]

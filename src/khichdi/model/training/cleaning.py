@@ -7,9 +7,9 @@ from collections.abc import Iterable
 
 from khichdi.model.abuse import invented_abuse
 from khichdi.model.corpora import Pair, fingerprint
-from khichdi.model.messages import IN_DEVANAGARI
+from khichdi.model.languages import IN_DEVANAGARI, has_devanagari
 from khichdi.model.notation import tidy
-from khichdi.model.romanise import ASCII_DIGITS, DEVANAGARI_WORD, romanise
+from khichdi.model.romanise import ASCII_DIGITS, romanise
 from khichdi.model.spans import PROTECTED, free_placeholder, kind_of
 
 _DEBRIS = re.compile(r"\bhttps? ?:? ?/\S*(?: ?/\S*)*|\bpic\.twitter\S*|^RT ?:|-[LR][SR]B-|^[-:,*\s]+")
@@ -27,7 +27,6 @@ _SPELT_OUT = {
         "lmao": r"laugh(?:ing)? my ass off",
     }.items()
 }
-# The model should read "nhi kr rha", but write "nahi kar raha".
 _SHORTHAND = re.compile(r"\b(?:[b-df-hj-np-tv-z]+|(?:nh|rh|gy|kr|tm|sm|pt|bt|mt|mj)[a-z]+)\b")
 _MID_SENTENCE_WORD = re.compile(r"(?<=[a-z,] )[A-Za-z]+")
 _LOWER_CASE_WORD = re.compile(r"\b[a-z]{2,}\b")
@@ -39,11 +38,7 @@ _RATIO_SLACK_CHARACTERS = 10
 def clean(pair: Pair, target_language: str = "en") -> Pair | None:
     """Tidy both sides and swap shared protected spans for placeholders. None if the row is unfit."""
     source, target = _with_placeholders(_detokenise(pair.source), _detokenise(pair.target))
-    if target_language == "hi-Latn":
-        target = romanise(target)
-        if not set(_SHORTHAND.findall(target.lower())) <= set(_SHORTHAND.findall(source.lower())):
-            return None
-    if (target_language in IN_DEVANAGARI) != bool(DEVANAGARI_WORD.search(target)):
+    if (target_language in IN_DEVANAGARI) != has_devanagari(target):
         return None
     target = _BARE_CONTRACTION.sub(r"\1n't", target)
     for short in _SPELT_OUT.keys() & re.findall("[a-z]+", source.lower()):
@@ -57,6 +52,13 @@ def clean(pair: Pair, target_language: str = "en") -> Pair | None:
     if is_lopsided or (invents_number and _NUMBER.search(source)):
         return None
     return None if invented_abuse(source, target) else Pair(source, target)
+
+
+def answers_in_shorthand(pair: Pair, target_language: str) -> bool:
+    """The model should read "nhi kr rha", but write "nahi kar raha"."""
+    if target_language != "hi-Latn":
+        return False
+    return not set(_SHORTHAND.findall(pair.target.lower())) <= set(_SHORTHAND.findall(pair.source.lower()))
 
 
 class Truecaser:

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from khichdi.model.corpora import Corpora, Pair
 from khichdi.model.detection import BUCKETS, Odds, features_of, words_of
+from khichdi.model.languages import Direction
 from khichdi.model.romanise import romanise
 from khichdi.model.sentences import split_sentences
 from khichdi.model.spans import PROTECTED
@@ -98,10 +99,10 @@ def train_detector(recipe: Detection, corpora: Corpora, path: Path, seed: int) -
 def _pools(recipe: Detection, corpora: Corpora, random: Random) -> Iterator[tuple[str, float, list[Words]]]:
     """Each is a label, its share of the draws, and sentences."""
 
-    def pairs(names: list[str]) -> list[Pair]:
-        return [pair for name in names for pair in corpora.training_pairs(name)]
+    def pairs(names: list[str], direction: Direction | None = None) -> list[Pair]:
+        return [pair for name in names for pair in corpora.training_pairs(name, direction)]
 
-    hinglish, hindi, marathi = pairs(recipe.hinglish), pairs(recipe.hindi), pairs(recipe.marathi)
+    hinglish, hindi, marathi = pairs(recipe.hinglish), pairs(recipe.hindi), pairs(recipe.marathi, Direction("mr", "en"))
     english = _sentences([pair.source for pair in pairs(recipe.english)])
     common_english = {word for words in english for word in words}
     mixed = [

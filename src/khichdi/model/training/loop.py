@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -19,6 +20,13 @@ from khichdi.model.training.recipe import Schedule
 # gigabytes, and save no time.
 os.environ.setdefault("LRU_CACHE_CAPACITY", "16")
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
+
+
+class Fit(NamedTuple):
+    """For each target token."""
+
+    loss: float
+    accuracy: float
 
 
 class Trainer:
@@ -54,11 +62,14 @@ class Trainer:
                 yield loss
 
     @torch.no_grad()
-    def loss_on(self, batches: Step) -> float:
+    def fit_on(self, batches: Step) -> Fit:
         self._working.eval()
-        total = sum(self._summed_loss(batch, label_smoothing=0).item() for batch in batches)
+        loss = right = 0.0
+        for logits, targets in map(self._predict, batches):
+            loss += cross_entropy(logits, targets, reduction="sum").item()
+            right += (logits.argmax(dim=-1) == targets).sum().item()
         self._working.train()
-        return total / _count_tokens(batches)
+        return Fit(loss / _count_tokens(batches), right / _count_tokens(batches))
 
     def save(self, path: Path) -> None:
         optimisers = [optimiser.state_dict() for optimiser in self._optimisers]
@@ -75,11 +86,13 @@ class Trainer:
             optimiser.load_state_dict(saved)
 
     def _backpropagate(self, batch: Batch, step_tokens: int) -> float:
-        loss = self._summed_loss(batch, self._schedule.label_smoothing) / step_tokens
+        smoothing = self._schedule.label_smoothing
+        loss = cross_entropy(*self._predict(batch), reduction="sum", label_smoothing=smoothing) / step_tokens
         torch.autograd.backward(loss)
         return loss.item()
 
-    def _summed_loss(self, batch: Batch, label_smoothing: float) -> Tensor:
+    def _predict(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """The logits for each target token, given the true ones before it, and those tokens."""
         sources, targets = (side.to(self._device) for side in batch)
         self._batch.real = real = targets != IGNORED
         start = torch.full_like(targets[:, :1], self._working.generation_config.decoder_start_token_id)
@@ -89,7 +102,7 @@ class Trainer:
             decoder_input_ids=torch.cat([start, targets[:, :-1].clamp(min=0)], dim=1),
             use_cache=False,
         ).logits
-        return cross_entropy(logits.float(), targets[real], reduction="sum", label_smoothing=label_smoothing)
+        return logits.float(), targets[real]
 
     @torch.no_grad()
     def _update(self, pool: Executor) -> None:

@@ -6,36 +6,36 @@ from collections.abc import Iterable
 from random import Random
 
 from khichdi.model.corpora import Corpora, Pair
+from khichdi.model.languages import Direction
+from khichdi.model.mixing import LATIN_WORD, in_english, replace_phrases
 from khichdi.model.romanise import DEVANAGARI_WORD, romanise
 from khichdi.model.spans import Kind, free_placeholder, placeholders_in
 from khichdi.model.training.recipe import Lexicons, Noise
 from khichdi.model.training.spelling import Speller
 
-_WORD = re.compile(r"(?<![\w'])[A-Za-z]+(?![\w'])")
 _NUMBER = re.compile(r"(?<![\w.,:])\d+(?![\w]|[.,:]\d)")
 _PUNCTUATION = re.compile(r"[.,!?;]+(?= |$)")
-_VERB_ENDING = re.compile("(?:ना|ने|नी|ता|ते|ती|या|कर|गा|गी|गे)$")
 _UNIT = r"(?: (?:rupa?[a-z]+|rs|baje|bje|o'clock)\b)?"
 _COMMON_WORDS = 200
+_INTO_ENGLISH = Direction("hi", "en")
 
 
 class Noiser:
     def __init__(self, chances: Noise, corpora: Corpora, lexicons: Lexicons, targets: Iterable[str]) -> None:
         self._chances = chances
         self.speller = Speller(corpora, lexicons)
-        in_lower_case = Counter(word for text in targets for word in _WORD.findall(text) if word.islower())
+        in_lower_case = Counter(word for text in targets for word in LATIN_WORD.findall(text) if word.islower())
         self._english = {word for word, count in in_lower_case.items() if count > 2}
         self._common = {word for word, _ in in_lower_case.most_common(_COMMON_WORDS)}
         self._names = [row["roman"].title() for name in lexicons.names for row in corpora.rows(name, "train")]
         english = _count_words(pair.target for name in lexicons.rare_words for pair in corpora.training_pairs(name))
         self._rare_words = [word for word, count in english.items() if 1 < count < 100 and len(word) > 4]
-        self._meanings: defaultdict[str, set[str]] = defaultdict(set)
+        self._meanings: defaultdict[str, list[str]] = defaultdict(list)
         for name in lexicons.dictionaries:
             for hindi, meaning in corpora.pairs(name, "train"):
-                if not _VERB_ENDING.search(hindi) and meaning.lower() not in self._common:
-                    self._meanings[hindi].add(meaning.lower())
+                self._meanings[hindi].append(meaning.lower())
 
-    def __call__(self, pair: Pair, neighbour: Pair, random: Random, respelt: bool = True) -> Pair:
+    def __call__(self, pair: Pair, neighbour: Pair, random: Random, direction: Direction = _INTO_ENGLISH) -> Pair:
         """`neighbour` is another pair of the same kind, which may be joined to this one."""
         chances = self._chances
 
@@ -43,9 +43,11 @@ class Noiser:
             return random.random() < chance
 
         if happens(chances.run_on) and len(pair.source) + len(neighbour.source) < 140:
+            if direction.target == "en" and happens(chances.english_half):
+                pair, neighbour = random.sample([pair, in_english(neighbour)], 2)
             pair = _join(pair, neighbour, random)
         if happens(chances.english_words):
-            pair = self._mix_in_english(pair, random)
+            pair = replace_phrases(pair, self._meanings, random)
         if happens(chances.human_romanisation):
             spelt = DEVANAGARI_WORD.sub(lambda match: self.speller.romanise(match[0], random), pair.source)
             pair = Pair(spelt, pair.target)
@@ -56,28 +58,20 @@ class Noiser:
             pair = _swap_numbers(pair, random)
         if happens(chances.placeholder):
             pair = self._add_placeholders(pair, random)
-        source = self._respell(pair, random) if respelt and happens(chances.respelling) else pair.source
+        is_respelt = direction.source.startswith("hi") and happens(chances.respelling)
+        source = self._respell(pair, random) if is_respelt else pair.source
         if happens(chances.no_punctuation):
             source = _PUNCTUATION.sub("", source)
         if happens(chances.lower_case):
             source = source.lower()
         return _shuffle_placeholders(Pair(source, pair.target), random)
 
-    def _mix_in_english(self, pair: Pair, random: Random) -> Pair:
-        english = {word.lower(): word for word in _WORD.findall(pair.target)}
-
-        def swap(match: re.Match[str]) -> str:
-            meanings = english.keys() & self._meanings.get(match[0], ())
-            return english[min(meanings)] if meanings and random.random() < 0.6 else match[0]
-
-        return Pair(DEVANAGARI_WORD.sub(swap, pair.source), pair.target)
-
     def _shared_words(self, pair: Pair) -> list[str]:
         """Uncommon words that each side has once, as the target spells them."""
         in_source, in_target = _count_words([pair.source]), _count_words([pair.target])
         return [
             word
-            for word in _WORD.findall(pair.target)
+            for word in LATIN_WORD.findall(pair.target)
             if in_source[word.lower()] == in_target[word.lower()] == 1
             and len(word) > 2
             and word.lower() not in self._common
@@ -115,11 +109,11 @@ class Noiser:
             word = match[0].lower()
             return self.speller.respell(word, random) if word not in copied and random.random() < rate else match[0]
 
-        return _WORD.sub(respell, pair.source)
+        return LATIN_WORD.sub(respell, pair.source)
 
 
 def _count_words(texts: Iterable[str]) -> Counter[str]:
-    return Counter(word for text in texts for word in _WORD.findall(text.lower()))
+    return Counter(word for text in texts for word in LATIN_WORD.findall(text.lower()))
 
 
 def _replace(pair: Pair, word: str, replacement: str) -> Pair:

@@ -1,33 +1,29 @@
 """The recipe file: everything that decides what `khichdi train` builds."""
 
-import tomllib
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, ValidationError
+from pydantic import PositiveFloat, PositiveInt
 
-from khichdi.errors import KhichdiError
+from khichdi.model.config import Section
+from khichdi.model.languages import Direction, Language
 
 SHIPPED_RECIPE = Path(__file__).with_name("recipe.toml")
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class Shape(_Section):
+class Shape(Section):
     donor: str
     encoder_layers: PositiveInt
     decoder_layers: PositiveInt
     dropout: float
 
 
-class Vocabulary(_Section):
+class Vocabulary(Section):
     pieces: PositiveInt
     sample_pairs: PositiveInt
 
 
-class Schedule(_Section):
+class Schedule(Section):
     steps: PositiveInt
     pairs_per_step: PositiveInt
     learning_rate: PositiveFloat
@@ -44,26 +40,32 @@ class Schedule(_Section):
         return self.learning_rate * min(rising, 1, falling)
 
 
-class Portion(_Section):
+class Portion(Section):
     share: PositiveFloat
     sets: list[str]
-    into: Literal["en", "hi-Latn", "hi", "mr"] = "en"
+    source: Language = "hi"
+    """Hindi in either script, unless it says otherwise."""
+    target: Language = "en"
     max_words: PositiveInt = 45
-    respelt: bool = True
-    """Whether the sources get the spellings of Hindi chat, which English should not."""
+    unmixed: bool = False
+    """Leave out every source that has a Latin letter."""
+
+    @property
+    def direction(self) -> Direction:
+        return Direction(self.source, self.target)
 
 
-class Lexicons(_Section):
+class Lexicons(Section):
     """The sets that noise draws on."""
 
-    romanisations: list[str] = []
-    chat_spellings: list[str] = []
-    dictionaries: list[str] = []
-    names: list[str] = []
-    rare_words: list[str] = []
+    romanisations: tuple[str, ...] = ()
+    chat_spellings: tuple[str, ...] = ()
+    dictionaries: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    rare_words: tuple[str, ...] = ()
 
 
-class Noise(_Section):
+class Noise(Section):
     """Each is the chance that a drawn pair gets that treatment."""
 
     human_romanisation: float = 0
@@ -75,10 +77,11 @@ class Noise(_Section):
     other_number: float = 0
     placeholder: float = 0
     run_on: float = 0
+    english_half: float = 0
     subword_sampling: float = 0
 
 
-class Detection(_Section):
+class Detection(Section):
     """The sets that the language detector learns from."""
 
     steps: PositiveInt
@@ -88,10 +91,10 @@ class Detection(_Section):
     hindi: list[str]
     marathi: list[str]
     others: list[str]
-    names: list[str] = []
+    names: tuple[str, ...] = ()
 
 
-class Recipe(_Section):
+class Recipe(Section):
     seed: int
     dev_sets: list[str]
     shape: Shape
@@ -104,14 +107,4 @@ class Recipe(_Section):
 
     @property
     def targets(self) -> list[str]:
-        return list(dict.fromkeys(portion.into for portion in self.mix.values()))
-
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        try:
-            return cls.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-        except ValidationError as error:
-            faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-            raise KhichdiError(f"The recipe {path} is not valid. {faults}.") from error
-        except (OSError, ValueError) as error:
-            raise KhichdiError(f"The recipe {path} cannot be read: {error}") from error
+        return list(dict.fromkeys(portion.target for portion in self.mix.values()))

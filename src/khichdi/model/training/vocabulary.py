@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 import sentencepiece
-from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 from transformers import PreTrainedTokenizerFast
 
 from khichdi.model.notation import LANGUAGE_TAGS, SYMBOLS
@@ -45,6 +45,21 @@ def learn_vocabulary(lines: Iterable[str], size: int) -> PreTrainedTokenizerFast
     tokenizer.add_special_tokens(list(_SPECIAL))
     tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
     tokenizer.decoder = decoders.Sequence([decoders.Replace("▁", " "), decoders.ByteFallback(), decoders.Fuse()])
+    return _finished(tokenizer)
+
+
+def learn_words(lines: Iterable[str], size: int) -> PreTrainedTokenizerFast:
+    """The commonest whole words, and one token for every other."""
+    tokenizer = Tokenizer(models.WordLevel(unk_token=UNKNOWN))
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    tokenizer.train_from_iterator(
+        (_TAG.sub("", line) for line in lines),
+        trainers.WordLevelTrainer(vocab_size=size, special_tokens=list(_SPECIAL), show_progress=False),
+    )
+    return _finished(tokenizer)
+
+
+def _finished(tokenizer: Tokenizer) -> PreTrainedTokenizerFast:
     tokenizer.post_processor = processors.TemplateProcessing(f"$A {END}", special_tokens=[(END, _SPECIAL.index(END))])
     return PreTrainedTokenizerFast(
         tokenizer_object=tokenizer, pad_token=PAD, bos_token=START, eos_token=END, unk_token=UNKNOWN

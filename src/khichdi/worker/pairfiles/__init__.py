@@ -32,8 +32,8 @@ class Format(StrEnum):
             ) from None
 
 
-def read_rows(path: Path, format: Format, encoding: str, languages: list[str]) -> list[Row]:
-    """Every row, or an error that names the bad lines."""
+def read_rows(path: Path, format: Format, encoding: str, languages: list[str], language: str = "en") -> list[Row]:
+    """Every row, or an error that names the bad lines. A row is into `language` unless it names another."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
@@ -44,12 +44,12 @@ def read_rows(path: Path, format: Format, encoding: str, languages: list[str]) -
     rows, faults = [], []
     try:
         if format is Format.TMX:
-            records = tmx.read(content)
+            records = tmx.read(content, language)
         else:
             records = (jsonl if format is Format.JSONL else delimited).read(_decode(content, encoding))
         for line, record in records:
             try:
-                rows.append(checked(record, languages))
+                rows.append(checked(record, languages, language))
             except KhichdiError as error:
                 faults.append(BadLineError(line, str(error)))
     except BadLineError as error:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from khichdi.errors import KhichdiError
-from khichdi.model.translator import require_target
+from khichdi.model.languages import code_of, require_target
 from khichdi.worker.store.corrections import TEXT_LIMITS, check_texts
 from khichdi.worker.store.tables import Correction, Origin
 
@@ -15,7 +15,8 @@ Records = Iterator[tuple[int, Mapping[str, object]]]
 
 COLUMNS = (*TEXT_LIMITS, "language", "origin")
 _OTHER_NAMES = {
-    "source": "src sourcetext sourcesentence hinglish hindi hi hilatn hien original sentence message text input q",
+    "source": "src sourcetext sourcesentence original sentence message text input q"
+    " hinglish hindi marathi hi mr hilatn hien",
     "target": "tgt targettext targetsentence english en translation corrected correction output reference s",
     "word": "term",
 }
@@ -49,7 +50,8 @@ def columns_of(headings: list[str]) -> dict[str, int]:
     return {column: index for column, [index] in found.items()}
 
 
-def checked(record: Mapping[str, object], languages: list[str]) -> Row:
+def checked(record: Mapping[str, object], languages: list[str], language: str = "en") -> Row:
+    """`language` is for a row that names none."""
     row = {}
     for column in COLUMNS:
         if not isinstance(value := record.get(column, ""), str | None):
@@ -57,9 +59,9 @@ def checked(record: Mapping[str, object], languages: list[str]) -> Row:
         row[column] = (value or "").strip()
     if not any(row[column] for column in TEXT_LIMITS):
         raise KhichdiError("It has neither a source and a target, nor a word and a meaning.")
-    check_texts(row)
-    row["language"] = {code.lower(): code for code in languages}.get(row["language"].lower() or "en", row["language"])
+    row["language"] = code_of(row["language"] or language)
     require_target(row["language"], languages)
+    check_texts(row, row["language"])
     # Chat text stays chat text, so that an export and an import do not make it fit to train on.
     row["origin"] = Origin.CHAT if row["origin"].lower() == Origin.CHAT else Origin.IMPORT
     return row

@@ -53,11 +53,11 @@ class Protocol:
     def pack_job(self, job: Job) -> bytes:
         request = job.request
         header = job.number, job.address, job.queued_at, job.deadline
-        return self._vault.seal(json.dumps([header, request.text, request.target, request.is_hindi, request.terms]))
+        return self._vault.seal(json.dumps([header, request.text, request.target, request.source, request.terms]))
 
     def unpack_job(self, packed: bytes) -> Job:
-        (number, address, queued_at, deadline), text, target, is_hindi, terms = json.loads(self._vault.unseal(packed))
-        request = Request(text, target, is_hindi, tuple(Term(*term) for term in terms))
+        (number, address, queued_at, deadline), text, target, source, terms = json.loads(self._vault.unseal(packed))
+        request = Request(text, target, source, tuple(Term(*term) for term in terms))
         return Job(number, address, queued_at, deadline, request)
 
     def pack_results(self, results: dict[int, Outcome]) -> bytes:

@@ -7,6 +7,7 @@ from khichdi.worker.store.corrections import Corrections
 from khichdi.worker.store.database import Database
 from khichdi.worker.store.facts import Facts
 from khichdi.worker.store.outbox import Outbox
+from khichdi.worker.store.people import People
 from khichdi.worker.store.runs import Runs
 from khichdi.worker.store.servers import Servers
 from khichdi.worker.store.terms import Terms
@@ -23,6 +24,7 @@ class Store(Database):
         self.corrections = Corrections(self)
         self.terms = Terms(self)
         self.versions = Versions(self)
+        self.people = People(self)
         self.runs = Runs(self)
 
     @classmethod

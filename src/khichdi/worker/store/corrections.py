@@ -10,6 +10,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, case, delete, func, insert, select, update
 
 from khichdi.errors import KhichdiError
+from khichdi.model.corpora import fingerprint
+from khichdi.model.languages import IN_DEVANAGARI, LANGUAGE_NAMES, may_be_in
 from khichdi.model.phrases import phrase_key
 from khichdi.worker.store.database import Database
 from khichdi.worker.store.servers import ensure_server, revise_phrasebooks
@@ -104,13 +106,11 @@ class Corrections:
         with self._database.read() as session:
             return {digest: target for digest, target in session.execute(chosen.order_by(Correction.id)) if digest}
 
-    def words(self, server_id: int) -> list[tuple[str, str]]:
-        """Approved words with their meanings, oldest first."""
-        chosen = (
-            select(Correction.word, Correction.meaning).where(_APPROVED).filter_by(server_id=server_id, has_word=True)
-        )
+    def words(self, server_id: int) -> list[tuple[str, str, str]]:
+        """Each approved word as its meaning's language, the word and the meaning, oldest first."""
+        chosen = select(Correction.language, Correction.word, Correction.meaning).where(_APPROVED, Correction.has_word)
         with self._database.read() as session:
-            return [(word, meaning) for word, meaning in session.execute(chosen.order_by(Correction.id))]
+            return list(session.execute(chosen.filter_by(server_id=server_id).order_by(Correction.id)).tuples())
 
     def approved(self, server_id: int | None) -> Iterator[Correction]:
         chosen = (
@@ -189,7 +189,7 @@ class Corrections:
 
     def _complete(self, correction: Correction) -> None:
         texts = {field: getattr(correction, field).strip() for field in TEXT_LIMITS}
-        check_texts(texts)
+        check_texts(texts, correction.language)
         for field, value in (texts | self._derived(texts | {"language": correction.language})).items():
             setattr(correction, field, value)
 
@@ -205,7 +205,7 @@ class Corrections:
             return deleted
 
 
-def check_texts(texts: dict[str, str]) -> None:
+def check_texts(texts: dict[str, str], language: str) -> None:
     for field, limit in TEXT_LIMITS.items():
         if len(texts[field]) > limit:
             raise KhichdiError(f"The {field.replace('_', ' ')} is longer than {limit:,} characters.")
@@ -221,6 +221,10 @@ def check_texts(texts: dict[str, str]) -> None:
             raise KhichdiError(missing)
     if not texts["source"] and not texts["word"]:
         raise KhichdiError("Nothing was changed: correct the translation, or give a word and its meaning.")
+    for given, translated in (("source", "target"), ("word", "meaning"), ("example", "example_translation")):
+        if fingerprint(texts[given]) != fingerprint(texts[translated]) and not may_be_in(language, texts[translated]):
+            script = "Devanagari" if language in IN_DEVANAGARI else "Latin letters"
+            raise KhichdiError(f"A translation into {LANGUAGE_NAMES[language]} needs {script}: is the language right?")
 
 
 def _pending(correction: Correction | None, server_id: int | None) -> Correction:

@@ -1,4 +1,4 @@
-"""Servers' and channels' settings, and who has opted out."""
+"""Servers' and channels' settings."""
 
 import time
 from collections.abc import Collection
@@ -8,7 +8,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from khichdi.worker.store.database import Database
-from khichdi.worker.store.tables import OPERATOR, Channel, OptOut, Server
+from khichdi.worker.store.tables import OPERATOR, Channel, Server
 
 
 class Servers:
@@ -57,17 +57,6 @@ class Servers:
         """Everything of a server's goes with its row."""
         with self._database.write() as session:
             session.execute(delete(Server).where(Server.left_at < before))
-
-    def opted_out(self) -> set[int]:
-        with self._database.read() as session:
-            return set(session.scalars(select(OptOut.user_id)))
-
-    def set_opt_out(self, user_id: int, is_out: bool) -> None:
-        with self._database.write() as session:
-            if is_out:
-                session.merge(OptOut(user_id=user_id))
-            else:
-                session.execute(delete(OptOut).where(OptOut.user_id == user_id))
 
     def phrasebook_revisions(self) -> dict[int, int]:
         with self._database.read() as session:

@@ -96,6 +96,14 @@ class OptOut(Table, kw_only=True):
     user_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
 
 
+class Reader(Table, kw_only=True):
+    """Someone who reads another language than English."""
+
+    __tablename__ = "readers"
+    user_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    language: Mapped[str]
+
+
 class Post(Table, kw_only=True):
     """What the bot sent for one or more lines. Long text takes several of Discord's messages."""
 

@@ -15,10 +15,11 @@ from khichdi.worker.store.corrections import Standing
 from khichdi.worker.store.tables import OPERATOR
 
 _HELP = """\
-**khichdi** turns Hindi and Hinglish into English, and learns from corrections.
+**khichdi** translates between Hinglish, Hindi, Marathi and English, and learns from corrections.
 **Translate**
 - `/translate` some text, or choose **Apps → Translate** on any message.
 - `/catchup` privately translates the latest messages here.
+- `/language` sets what you read in.
 **Make it better**
 - Press **Correct** under a translation, or `/teach` it a word. `/report` shows what it has learnt.
 - Press **Remove** to take down the translation of your own message.

@@ -10,7 +10,7 @@ from khichdi.bot.discord.permissions import cannot_post
 from khichdi.bot.limits import RateLimitedError
 from khichdi.worker.store.tables import Line, Output
 
-FLAG_LANGUAGES = dict.fromkeys(("🇬🇧", "🇺🇸", "🇺🇲", "🇦🇺", "🇨🇦", "🇳🇿", "🇮🇪"), "en")
+FLAG_LANGUAGES = dict.fromkeys(("🇬🇧", "🇺🇸", "🇺🇲", "🇦🇺", "🇨🇦", "🇳🇿", "🇮🇪"), "en") | {"🇮🇳": "hi"}
 
 
 class Automatic(Cog):
@@ -48,8 +48,8 @@ class Automatic(Cog):
 
     @Cog.listener()
     async def on_raw_reaction_add(self, event: discord.RawReactionActionEvent) -> None:
-        language, channel = FLAG_LANGUAGES.get(event.emoji.name), self.bot.get_channel(event.channel_id)
-        if not language or not event.member or event.member.bot:
+        language, channel = FLAG_LANGUAGES.get(event.emoji.name, ""), self.bot.get_channel(event.channel_id)
+        if language not in self.bot.service.targets or not event.member or event.member.bot:
             return
         if not isinstance(channel, discord.TextChannel | discord.Thread | discord.VoiceChannel):
             return

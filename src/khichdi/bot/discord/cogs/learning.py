@@ -5,11 +5,19 @@ from discord import app_commands
 from khichdi.bot.discord.cards import MODERATING, next_for
 from khichdi.bot.discord.cogs.base import Cog
 from khichdi.bot.discord.correcting import submit
-from khichdi.bot.discord.interactions import Interaction, server_id_of, server_of, whisper, works_anywhere
+from khichdi.bot.discord.interactions import (
+    LANGUAGE_CHOICES,
+    Interaction,
+    server_id_of,
+    server_of,
+    whisper,
+    works_anywhere,
+)
 from khichdi.bot.discord.permissions import require
 from khichdi.bot.discord.rendering import plain
 from khichdi.bot.discord.report import report
 from khichdi.errors import KhichdiError
+from khichdi.model.languages import require_target
 from khichdi.worker.store.corrections import MAX_EXAMPLE_CHARACTERS, MAX_WORD_CHARACTERS
 from khichdi.worker.store.tables import Origin
 
@@ -21,11 +29,13 @@ class Learning(Cog):
     @works_anywhere
     @app_commands.command()
     @app_commands.describe(
-        word="A Hindi or slang word",
+        word="A word that it gets wrong",
         meaning="What it means, in a word or two",
         sentence="A sentence of your own, with that word if you gave one",
-        translation="Your sentence in English",
+        translation="Your sentence, translated",
+        to="The language of the meaning and the translation: English unless you say otherwise",
     )
+    @app_commands.choices(to=LANGUAGE_CHOICES)
     async def teach(
         self,
         interaction: Interaction,
@@ -33,12 +43,22 @@ class Learning(Cog):
         meaning: _Word = "",
         sentence: _Sentence = "",
         translation: _Sentence = "",
+        to: str = "en",
     ) -> None:
         """Teach a word, or a sentence with its translation. It may train the model for every server."""
         if not word and not meaning and not sentence and not translation:
             raise KhichdiError("Give a word and its meaning, or a sentence and its translation, or all four.")
+        require_target(to, self.bot.service.targets)
         pair = {"source": sentence, "target": translation} if translation or not word else {}
-        await submit(interaction, Origin.COMMAND, word=word, meaning=meaning, example=sentence if word else "", **pair)
+        await submit(
+            interaction,
+            Origin.COMMAND,
+            language=to,
+            word=word,
+            meaning=meaning,
+            example=sentence if word else "",
+            **pair,
+        )
 
     @app_commands.command()
     @app_commands.default_permissions(manage_messages=True)

@@ -49,6 +49,7 @@ class Privacy(Cog):
         results = await self.store.ask(self.store.outbox.results_by, interaction.user.id)
         data = {
             "opted_out": interaction.user.id in self.bot.preferences.opted_out,
+            "language": await self.store.ask(self.store.people.language, interaction.user.id),
             "corrections": [
                 {"server": str(each.server_id), "state": each.state}
                 | {field: text for field in TEXT_LIMITS if (text := getattr(each, field))}
@@ -68,6 +69,7 @@ class Privacy(Cog):
         await interaction.response.defer(ephemeral=True)
         corrections = await self.store.ask(self.store.corrections.delete_person, interaction.user.id)
         self.bot.sender.wake(*await self.store.ask(self.store.outbox.delete_author, interaction.user.id))
+        await self.store.ask(self.store.people.set_language, interaction.user.id, "en")
         await self.bot.service.refresh()
         outlook = " The next retraining rebuilds the model without them." if corrections else ""
         await whisper(interaction, f"Your stored messages and {len(corrections)} corrections are deleted.{outlook}")

@@ -1,4 +1,4 @@
-"""Translation for someone who asks: `/translate`, the message menu and `/catchup`."""
+"""Translation for someone who asks: `/translate`, the message menu, `/catchup` and `/language`."""
 
 import secrets
 from collections.abc import Sequence
@@ -8,13 +8,22 @@ from discord import app_commands
 
 from khichdi.bot.discord.buttons import post_buttons
 from khichdi.bot.discord.cogs.base import Cog
-from khichdi.bot.discord.interactions import Interaction, server_id_of, server_of, whisper, works_anywhere
+from khichdi.bot.discord.interactions import (
+    LANGUAGE_CHOICES,
+    Interaction,
+    server_id_of,
+    server_of,
+    whisper,
+    works_anywhere,
+)
 from khichdi.bot.discord.parts import split_message
 from khichdi.bot.discord.permissions import NO_INTENT, lacking, refuse_if
 from khichdi.bot.discord.rendering import Said, marked, render_list
 from khichdi.errors import KhichdiError
 from khichdi.model.abuse import mask_swearing
+from khichdi.model.languages import LANGUAGE_NAMES, require_target
 from khichdi.model.messages import Request, Translation
+from khichdi.model.reading import read
 from khichdi.worker.service import MOST_INTERACTIVE_TEXTS
 from khichdi.worker.store.tables import Answer
 
@@ -29,19 +38,43 @@ class Translate(Cog):
 
     @works_anywhere
     @app_commands.command()
-    @app_commands.describe(text="Hindi or Hinglish, in either script", private="Show the translation only to you")
+    @app_commands.describe(
+        text="Hinglish, Hindi, Marathi or English",
+        to="English unless you say otherwise; for English text, your /language",
+        private="Show the translation only to you",
+    )
+    @app_commands.choices(to=LANGUAGE_CHOICES)
     async def translate(
-        self, interaction: Interaction, text: app_commands.Range[str, 1, _MAX_OPTION_LENGTH], private: bool = False
+        self,
+        interaction: Interaction,
+        text: app_commands.Range[str, 1, _MAX_OPTION_LENGTH],
+        to: str | None = None,
+        private: bool = False,
     ) -> None:
-        """Translate Hindi or Hinglish into English."""
-        await self._answer(interaction, text, None, private)
+        """Translate some text."""
+        if not to and read([Request(text)], self.bot.service.detector)[0].language == "en":
+            to = await self._language_of(interaction)
+        await self._answer(interaction, Request(text, to or "en"), None, private)
+
+    @works_anywhere
+    @app_commands.command()
+    @app_commands.describe(language="Leave it out to see the present one")
+    @app_commands.choices(language=LANGUAGE_CHOICES)
+    async def language(self, interaction: Interaction, language: str | None = None) -> None:
+        """Choose the language that you read in."""
+        if language:
+            require_target(language, self.bot.service.targets)
+            await self.store.ask(self.store.people.set_language, interaction.user.id, language)
+        name = LANGUAGE_NAMES[await self._language_of(interaction)]
+        await whisper(interaction, f"**Apps → Translate** and `/catchup` answer you in {name}, in every server.")
 
     async def translate_message(self, interaction: Interaction, message: discord.Message) -> None:
         if not message.content:
             raise KhichdiError("That message has no text to translate.")
         if message.author.id in self.bot.preferences.opted_out and message.author != interaction.user:
             raise KhichdiError("Its author has asked that their messages not be translated.")
-        await self._answer(interaction, message.content, message, is_private=True)
+        request = Request(message.content, await self._language_of(interaction))
+        await self._answer(interaction, request, message, is_private=True)
 
     @app_commands.command()
     @app_commands.describe(count="How many of the latest messages")
@@ -59,7 +92,8 @@ class Translate(Cog):
         # The bot's own posts lie between people's messages, and do not count.
         history = [message async for message in channel.history(limit=max(100, 3 * count))]
         messages = list(filter(self.bot.preferences.may_translate, history))[:count][::-1]
-        results = await self.bot.service.translate([Request(message.content) for message in messages], guild.id)
+        language = await self._language_of(interaction)
+        results = await self.bot.service.translate([Request(each.content, language) for each in messages], guild.id)
         translated = [pair for pair in zip(messages, results, strict=True) if pair[1].is_translated]
         if not translated:
             await whisper(interaction, "None of the latest messages needs translating.")
@@ -67,30 +101,33 @@ class Translate(Cog):
         said = (
             Said(each.author.display_name, each.jump_url, result.text, result.is_sure) for each, result in translated
         )
-        shown = [(message.content, message, result) for message, result in translated]
+        shown = [(Request(message.content, language), message, result) for message, result in translated]
         await self._send(interaction, render_list(said), shown, is_private=True)
 
+    async def _language_of(self, interaction: Interaction) -> str:
+        return await self.store.ask(self.store.people.language, interaction.user.id)
+
     async def _answer(
-        self, interaction: Interaction, text: str, message: discord.Message | None, is_private: bool
+        self, interaction: Interaction, request: Request, message: discord.Message | None, is_private: bool
     ) -> None:
         service, server_id = self.bot.service, server_id_of(interaction)
         # Privacy is fixed on deferring, so what only the asker should hear is found out first.
-        [triaged] = service.triage([Request(text)], server_id)
+        [triaged] = service.triage([request], server_id)
         if isinstance(triaged, Request):
             await service.queue.require_service()
         is_private = is_private or (isinstance(triaged, Translation) and not triaged.is_translated)
         await interaction.response.defer(ephemeral=is_private)
-        [result] = await service.translate([Request(text)], server_id)
-        shown = marked(result.text, result.is_sure) if result.is_translated else _why_untranslated(result)
+        [result] = await service.translate([request], server_id)
+        shown = marked(result.text, result.is_sure) if result.is_translated else _why_untranslated(request, result)
         if not is_private and not (await self.store.ask(self.store.servers.get, server_id)).keeps_swearing:
             shown = mask_swearing(shown)
-        await self._send(interaction, split_message(shown), [(text, message, result)], is_private)
+        await self._send(interaction, split_message(shown), [(request, message, result)], is_private)
 
     async def _send(
         self,
         interaction: Interaction,
         parts: list[str],
-        shown: Sequence[tuple[str, discord.Message | None, Translation]],
+        shown: Sequence[tuple[Request, discord.Message | None, Translation]],
         is_private: bool,
     ) -> None:
         answer_id = secrets.token_hex(8)
@@ -103,11 +140,11 @@ class Translate(Cog):
                 author_id=(message.author if message else interaction.user).id,
                 channel_id=interaction.channel_id,
                 message_id=message.id if message else None,
-                language="en",
-                source=source,
+                language=request.target,
+                source=request.text,
                 translation=result.text,
             )
-            for position, (source, message, result) in enumerate(shown)
+            for position, (request, message, result) in enumerate(shown)
         ]
         await self.store.ask(self.store.outbox.keep_answers, answers)
         for index, part in enumerate(parts):
@@ -115,5 +152,7 @@ class Translate(Cog):
             await interaction.followup.send(part, ephemeral=is_private, view=buttons, suppress_embeds=True)
 
 
-def _why_untranslated(result: Translation) -> str:
-    return "That is already English." if result.language == "en" else "There is no Hindi in that which I can translate."
+def _why_untranslated(request: Request, result: Translation) -> str:
+    if result.language == request.target:
+        return f"That is already {LANGUAGE_NAMES[request.target]}."
+    return "There is nothing in that which I can translate."

@@ -1,8 +1,8 @@
-const [source, translation, verdict, correct, form, receipt] = [
-  "source", "translation", "verdict", "correct", "correction", "receipt",
+const [source, target, translation, verdict, correct, form, receipt] = [
+  "source", "target", "translation", "verdict", "correct", "correction", "receipt",
 ].map((id) => document.getElementById(id));
 
-const LANGUAGES = { "hi-Latn": "Hinglish", hi: "Hindi" };
+const LANGUAGES = { en: "English", "hi-Latn": "Hinglish", hi: "Hindi", mr: "Marathi" };
 const TYPING_PAUSE_MS = 250;
 let timer;
 let inFlight;
@@ -22,8 +22,7 @@ async function post(path, fields, signal) {
 }
 
 function describe({ translatedText, detectedLanguage: { language, confidence }, unsure }) {
-  if (language === "en") return "Already English";
-  if (translatedText === source.value) return "Left as it is";
+  if (translatedText === source.value) return language === target.value ? `Already ${LANGUAGES[language]}` : "Left as it is";
   return `From ${LANGUAGES[language]} · ${Math.round(confidence)}% confident${unsure ? " · unsure" : ""}`;
 }
 
@@ -39,7 +38,7 @@ async function translate() {
   const { signal } = (inFlight = new AbortController());
   if (!source.value.trim()) return show("", "");
   try {
-    const answer = await post("/translate", { q: source.value, source: "auto", target: "en" }, signal);
+    const answer = await post("/translate", { q: source.value, source: "auto", target: target.value }, signal);
     show(answer.translatedText, describe(answer));
   } catch (error) {
     if (!signal.aborted) show("", error.message);
@@ -50,6 +49,8 @@ source.addEventListener("input", () => {
   clearTimeout(timer);
   timer = setTimeout(translate, TYPING_PAUSE_MS);
 });
+
+target.addEventListener("change", translate);
 
 for (const example of document.querySelectorAll(".examples button")) {
   example.addEventListener("click", () => {
@@ -71,7 +72,7 @@ form.addEventListener("submit", async (event) => {
   const { s, ...lesson } = Object.fromEntries(new FormData(form));
   const pair = s.trim() && s !== translation.value ? { q: source.value, s } : {};
   try {
-    await post("/suggest", { ...pair, ...lesson });
+    await post("/suggest", { ...pair, ...lesson, target: target.value });
     show(translation.value, "Thank you. It awaits review on the dashboard.");
   } catch (error) {
     receipt.textContent = error.message;
