@@ -1,12 +1,15 @@
 import asyncio
 import os
 import secrets
+import shutil
 import subprocess
 import sys
+import tempfile
 import threading
 from pathlib import Path
 
 import hypothesis
+import psycopg
 import pytest
 
 from khichdi.bot.bench.installation import Installation, until
@@ -66,6 +69,33 @@ def redis_url(base_settings):
         shared.start("redis")
         asyncio.run(until((shared.folder / "redis.sock").exists))
         yield shared.redis_url
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"))
+    if not (pg_ctl := debian[-1] if debian else shutil.which("pg_ctl")):
+        pytest.skip("PostgreSQL is not installed")
+    user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def control(*arguments):
+            subprocess.run([pg_ctl, "-s", "-D", f"{folder}/data", *arguments], user=user, cwd=folder, check=True)
+
+        control("initdb", "-o", "--username=khichdi --auth=trust --no-sync --encoding=UTF8 --locale=C")
+        control("start", "-l", f"{folder}/log", "-o", f"-c listen_addresses='' -k {folder} -c fsync=off")
+        yield folder
+        control("stop", "-m", "immediate")
+
+
+@pytest.fixture
+def postgresql_url(postgresql):
+    name = f"test_{secrets.token_hex(4)}"
+    with psycopg.connect(host=postgresql, user="khichdi", dbname="postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return f"postgresql://khichdi@/{name}?host={postgresql}"
 
 
 @pytest.fixture

@@ -40,6 +40,15 @@ async def fits_a_phone(page):
     return await page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
+async def test_choosing_another_language(page):
+    await page.goto("/")
+    await page.get_by_label("Your message").fill("I am very hungry")
+    await expect(page.get_by_text("Already English")).to_be_visible()
+    await page.get_by_role("combobox").select_option("Marathi")
+    await expect(page.locator("output")).to_contain_text("भूक")
+    await expect(page.get_by_text("From English")).to_be_visible()
+
+
 async def test_translate_correct_approve_and_see_it_apply(page, store):
     await page.goto("/")
     await page.get_by_label("Your message").fill("mujhe bhookh lagi hai")

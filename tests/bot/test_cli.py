@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 
+from khichdi.model.checkpoint import SHIPPED
 from khichdi.worker.queue.server import REDIS_DOWN
 from tests.conftest import ROOT
 
@@ -84,3 +85,30 @@ def test_the_wheel_has_every_file_and_runs_from_another_folder(installation, tmp
         [sys.executable, "-c", script, "translate", "kal milte hain"], env=environment, cwd=tmp_path, text=True
     )
     assert output.splitlines() == [str(tmp_path / "site/khichdi/bot/cli/__init__.py"), "See you tomorrow."]
+
+
+def test_translate_into_another_language(khichdi):
+    assert "भूक" in khichdi("translate", "I am very hungry", "--to", "Marathi").out
+
+
+def test_mix_takes_a_file_as_people_save_it(khichdi, tmp_path):
+    (tmp_path / "pairs.csv").write_text(
+        "Hindi;English\n" + "ठंडा पानी;cold water\nपानी लाओ;bring water\nठंडा दूध;cold milk\n" * 5
+    )
+    rows = [json.loads(line) for line in khichdi("mix", "data-2", tmp_path / "pairs.csv").out.splitlines()]
+    assert {row["source"] for row in rows[::3]} <= {"cold पानी", "ठंडा water"}
+    assert len(rows) == 15
+
+
+def test_an_experiment_fine_tunes_a_base_model_and_writes_its_results(khichdi, tmp_path):
+    (tmp_path / "tiny.toml").write_text(
+        f"base.model = '{SHIPPED}'\n"
+        "data = { sets = ['hindi-marathi/chat-written'], scored_rows = 20, unmixed = true }\n"
+        "defaults = { mix = 'data-2', learning_rate = 1e-5 }\n"
+        "sweeps = [{ title = 'By size', vary.pairs = [0, 32] }]\n"
+    )
+    done = khichdi("experiment", tmp_path / "tiny.toml", "--runs", tmp_path)
+    assert done.returncode == 0, done.err
+    rows = [line.split(" | ") for line in (tmp_path / "tiny/results.md").read_text().splitlines()[4:6]]
+    assert [(row[0], float(row[2]) > 40) for row in rows] == [("| 0", True), ("| 32", True)]
+    assert (tmp_path / "tiny/1.png").exists()

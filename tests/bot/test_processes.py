@@ -10,6 +10,7 @@ import psutil
 import pytest
 from redis import Redis
 
+from khichdi.bot.bench.faults import endure
 from khichdi.bot.bench.installation import until
 from khichdi.bot.bench.stand_in import TOKEN, Fault, StandIn
 from khichdi.bot.discord.launch import BAD_TOKEN
@@ -135,21 +136,21 @@ async def test_killing_a_worker_redis_and_the_bot_under_load_loses_and_repeats_n
     assert answers(discord, said) == [1] * 600
 
 
-async def test_memory_is_flat_over_twenty_thousand_messages(installation):
-    async with StandIn.running(channels=20) as discord:
-        await installation.start_service()
-        await installation.start_bot(discord)
-        processes = [psutil.Process(child.pid) for child in installation.children.values()]
-        used = []
-        for start in range(0, 20_000, 500):
-            for number in range(start, start + 500):
-                await discord.say(f"{number} bhejo", discord.channel_ids[number % 20], person=number % 200)
-            await until(lambda start=start: len(discord.answered_at) >= start - 500)
-            used.append(sum(process.memory_info().rss for process in processes) / 1e6)
-        await until(lambda: len(discord.answered_at) == 20_000)
-        installation.kill("bot")
-    assert used[-1] - used[10] < 15
-    assert used[-1] < 600
+async def test_twenty_thousand_messages_through_every_trouble_in_flat_memory(installation):
+    figures = await endure(installation, 20_000)
+    assert (figures["faults: unanswered"], figures["faults: answered twice"]) == (0, 0)
+    assert figures["faults: Redis, worker and bot, MB grown"] < 20
+    assert figures["faults: Redis's data, MB grown"] < 2
+    assert figures["faults: Redis, worker and bot, MB"] < 600
+
+
+async def test_sigterm_drains(running, discord):
+    said, store = await play(discord, numbered(40)), running.open_store()
+    await until(lambda: any(line.message_id == said[-1] for line in store.outbox.results_by(discord.person_id(19))))
+    for role in ("bot", "worker"):
+        running.children[role].terminate()
+        assert await asyncio.to_thread(running.children[role].wait) == 0
+    assert answers(discord, said) == [1] * 40
 
 
 async def test_discords_faults(running, discord):

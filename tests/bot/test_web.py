@@ -38,12 +38,21 @@ async def test_a_list_keeps_its_order_and_its_english(client):
         assert (result == text) == text.startswith("see")
 
 
+async def test_other_directions(client):
+    fields = {"q": ["I am very hungry", "मला खूप भूक लागली आहे"], "source": "auto", "target": "HI"}
+    answered = await (await client.post("/translate", json=fields)).json()
+    assert ["भूख" in text for text in answered["translatedText"]] == [True, True]
+    assert [each["language"] for each in answered["detectedLanguage"]] == ["en", "mr"]
+
+
 async def test_detect_and_languages(client):
     detected = await (
         await client.post("/detect", json={"q": [HUNGRY, "मुझे भूख लगी है", "see you", "te espero en casa"]})
     ).json()
     assert [each["language"] for each in detected] == ["hi-Latn", "hi", "en", "und"]
-    assert {"code": "hi", "name": "Hindi", "targets": ["en"]} in await (await client.get("/languages")).json()
+    assert {"code": "hi", "name": "Hindi", "targets": ["en", "hi-Latn", "hi", "mr"]} in await (
+        await client.get("/languages")
+    ).json()
 
 
 @pytest.mark.parametrize(

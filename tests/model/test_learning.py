@@ -1,15 +1,13 @@
 """Everything in learning short of training itself."""
 
-from functools import partial
-
 import pytest
 
 from khichdi.bot.bench.slang import invent
 from khichdi.model.corpora import Corpora, Pair
 from khichdi.model.learning.expansion import Expander
-from khichdi.model.learning.gate import Gate, Sitting, Verdict, translate_all
-from khichdi.model.learning.material import Contribution, Exercise, Lesson
-from khichdi.model.learning.replay import Replay
+from khichdi.model.learning.gate import Gate, Sitting, Verdict
+from khichdi.model.learning.material import Contribution, Exercise, Lesson, Task
+from khichdi.model.learning.replay import General, Replay
 from khichdi.model.learning.screening import MOST_BY_ONE_AUTHOR
 from khichdi.model.learning.syllabus import plan
 
@@ -17,18 +15,23 @@ GOOD = Corpora().pairs("chat-targeted", "train")[::80]
 
 
 @pytest.fixture(scope="module")
-def replay():
-    return Replay()
+def general():
+    return General(["en"])
 
 
 @pytest.fixture(scope="module")
-def planned(replay, translator):
+def replay(general):
+    return Replay("en", general.pairs["en"])
+
+
+@pytest.fixture(scope="module")
+def planned(general, translator):
     def planned(items, author=None):
         contributions = [
             Contribution(number, author, (item,)) if isinstance(item, Pair) else Contribution(number, author, (), item)
             for number, item in enumerate(items)
         ]
-        return plan(contributions, replay, partial(translate_all, translator))
+        return plan(contributions, general, translator)
 
     return planned
 
@@ -93,11 +96,13 @@ def test_the_gate_wants_a_gain_on_what_is_new_and_no_general_loss():
     wrong = [text[: len(text) // 2] for text in right]
 
     def verdict(known, before, after, general_after=general):
-        return Verdict(Gate(exam, GOOD[20:60], known), Sitting(before, general), Sitting(after, general_after))
+        return Verdict(
+            Gate(exam, list(map(Task, GOOD[20:60])), known), Sitting(before, general), Sitting(after, general_after)
+        )
 
     assert verdict(set(), wrong, right).has_gained
     assert not verdict(set(), wrong, right).harm
     assert not verdict(set(), wrong, wrong).has_gained
     assert not verdict({0}, wrong, right[:10] + wrong[10:]).has_gained
-    assert "general chat" in verdict(set(), wrong, right, ["Yes.", "Yes.", *general[2:]]).harm
-    assert "held-out corrections" in verdict({0}, right[:10] + right[10:], wrong[:10] + right[10:]).harm
+    assert "general" in verdict(set(), wrong, right, ["Yes.", "Yes.", *general[2:]]).harm
+    assert "corrections" in verdict({0}, right[:10] + right[10:], wrong[:10] + right[10:]).harm

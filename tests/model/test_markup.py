@@ -1,5 +1,8 @@
+from unittest.mock import patch
+
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from khichdi.model.markup import Document
 from khichdi.model.sentences import MAX_CHARACTERS, split_sentences
@@ -73,3 +76,14 @@ def test_deep_nesting_is_survived():
 )
 def test_sentences(line, sentences):
     assert list(split_sentences(line)) == sentences
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from([*"aoOTxXD ,.?!'।", "www", "com", "py", "है", "a" * 20]), max_size=9).map("".join))
+def test_the_short_cut_for_plain_text_changes_nothing(text):
+    def sentences():
+        return [(each.text, each.wants_full_stop) for each in Document(text).sentences]
+
+    quick = sentences()
+    with patch("khichdi.model.markup.is_plain", return_value=False):
+        assert sentences() == quick

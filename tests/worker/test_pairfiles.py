@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from khichdi.errors import KhichdiError
+from khichdi.model.languages import LANGUAGE_NAMES
 from khichdi.worker.pairfiles import Format, read_rows, write_rows
 from khichdi.worker.pairfiles.rows import checked
 
@@ -22,9 +23,9 @@ TMX = """<?xml version="1.0"?><!DOCTYPE tmx SYSTEM "tmx14.dtd"><tmx version="1.4
 def read(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pairs")
 
-    def read(name, content, encoding="utf-8-sig"):
+    def read(name, content, encoding="utf-8-sig", language="en"):
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_rows(folder / name, Format.of(folder / name), encoding, ["en"])
+        return read_rows(folder / name, Format.of(folder / name), encoding, list(LANGUAGE_NAMES), language)
 
     return read
 
@@ -86,7 +87,7 @@ def test_tmx_reads_no_other_file(read, tmp_path):
     )
 
 
-texts = st.text("ab='+-@\"\t\n,;<&1 मु😀", min_size=1, max_size=8).map(str.strip).filter(bool)
+texts = st.text("ab='+-@\"\t\n,;<&1 😀", min_size=1, max_size=8).map(str.strip).filter(bool)
 records = st.fixed_dictionaries({"source": texts, "target": texts}) | st.fixed_dictionaries(
     {"word": texts, "meaning": texts, "example": texts}
 )
@@ -97,6 +98,25 @@ def test_an_export_imports_as_it_was(read, found, format, origin):
     rows = [checked(record | {"origin": origin}, ["en"]) for record in found]
     write_rows(rows, format, file := io.BytesIO())
     assert read(f"a.{format}", file.getvalue()) == rows
+
+
+@pytest.mark.parametrize("format", Format)
+def test_an_export_keeps_each_rows_direction(read, format):
+    found = [
+        {"source": "See you tomorrow", "target": "कल मिलते हैं", "language": "Hindi"},
+        {"source": "उद्या भेटू", "target": "kal milte hain", "language": "HI-LATN"},
+        {"word": "कल", "meaning": "उद्या", "language": "mr"},
+        {"source": "उद्या भेटू", "target": "See you tomorrow"},
+    ]
+    write_rows(rows := [checked(record, list(LANGUAGE_NAMES)) for record in found], format, file := io.BytesIO())
+    assert read(f"a.{format}", file.getvalue()) == rows
+
+
+def test_a_file_into_another_language_needs_saying_so(read):
+    content = "source,target\nSee you tomorrow,कल मिलते हैं\n"
+    assert read("a.csv", content, language="hi")[0]["language"] == "hi"
+    with pytest.raises(KhichdiError, match="Line 2: A translation into English needs Latin letters"):
+        read("a.csv", content)
 
 
 @pytest.mark.parametrize("cell", ["=1+1", "+91 bhai", "-kya", "@ravi aao", "007", "1/2"])

@@ -10,7 +10,6 @@ from khichdi.bot.bench.slang import invent
 from khichdi.errors import KhichdiError
 from khichdi.model.corpora import Corpora
 from khichdi.model.learning import finetuning
-from khichdi.model.learning.gate import translate_all
 from khichdi.model.messages import Request
 from khichdi.worker import retraining
 from khichdi.worker.retraining import Skipped, retrain
@@ -21,6 +20,7 @@ from khichdi.worker.store.tables import OPERATOR, Correction, Decision, FindingK
 
 SLANG = invent(10, [], seed=3)
 AUTHOR = 7
+OTHER_DIRECTIONS = {"hi": ("quibber", "छाता"), "mr": ("flonzo", "पतंग"), "hi-Latn": ("dremsy", "jhola")}
 
 
 def approve(store, author=AUTHOR, origin=Origin.COMMAND, **texts):
@@ -38,6 +38,8 @@ def trained(base_settings, translator, tmp_path_factory):
     store = Store.open(settings)
     for each in SLANG:
         approve(store, word=each.word, meaning=each.meaning, example=each.teaching[0].source)
+    for language, (word, meaning) in OTHER_DIRECTIONS.items():
+        approve(store, language=language, word=word, meaning=meaning)
     approve(store, source="mujhe kal subah office jana hai", target="The purple giraffe sings opera.")
     approve(store, origin=Origin.CHAT, source="ye chat ka text hai", target="This is text from chat.")
     run = retrain(settings, store)
@@ -64,7 +66,7 @@ def test_ten_words_with_one_example_each_are_learnt_and_promoted(trained, settin
     run, translator = trained[1], serving(settings, store)
     assert run.decision is Decision.PROMOTED, run.reason
     tests = [(pair.source, each.meaning.removesuffix("e")) for each in SLANG for pair in each.testing]
-    results = translate_all(translator, [source for source, _ in tests])
+    results = translator.translate_texts(source for source, _ in tests)
     assert sum(meaning in result.lower() for result, (_, meaning) in zip(results, tests, strict=True)) >= 0.7 * len(
         tests
     )
@@ -72,10 +74,18 @@ def test_ten_words_with_one_example_each_are_learnt_and_promoted(trained, settin
     general = run.scores["general"]
     assert general["after"]["chrf"] >= general["before"]["chrf"] - 0.5
     assert general["after"]["signatures"].keys() == {"bleu", "chrf", "ter"}
-    assert (run.counts["corrections"], run.counts["set aside"]) == (11, 1)
+    assert (run.counts["corrections"], run.counts["set aside"]) == (14, 1)
     assert [each.before for each in store.runs.findings(run.id, None) if each.kind is FindingKind.SET_ASIDE] == [
         "The purple giraffe sings opera."
     ]
+
+
+@pytest.mark.parametrize("language", OTHER_DIRECTIONS)
+def test_a_word_is_learnt_in_the_direction_that_it_was_taught_in(trained, settings, store, language):
+    word, meaning = OTHER_DIRECTIONS[language]
+    sentences = [f"Where did you keep my {word}?", f"I bought a new {word} today.", f"This {word} is very old."]
+    assert sum(meaning in text for text in serving(settings, store).translate_texts(sentences, language)) >= 2
+    assert trained[1].scores["other directions"]["sentences"] > 300
 
 
 def test_nothing_changed_or_rolled_back_is_skipped(settings, store):
@@ -110,7 +120,7 @@ def test_a_new_base_model_is_retrained_on_with_no_gain_needed(settings, store, t
 
 def test_a_damaged_version_falls_back_to_the_base(settings, store):
     (settings.data_dir / "models/v1/model.safetensors").write_bytes(b"damaged")
-    assert translate_all(serving(settings, store), ["mujhe bhookh lagi hai"]) == ["I'm hungry."]
+    assert serving(settings, store).translate_texts(["mujhe bhookh lagi hai"]) == ["I'm hungry."]
 
 
 def fill_the_disk(monkeypatch):
@@ -127,7 +137,9 @@ def diverge(monkeypatch):
     monkeypatch.setattr(
         Corpora,
         "pairs",
-        lambda self, name, split, pairs=Corpora.pairs: pairs(self, name, split)[:: 25 if split == "dev" else 1],
+        lambda self, name, split, *more, pairs=Corpora.pairs: pairs(self, name, split, *more)[
+            :: 25 if split == "dev" else 1
+        ],
     )
 
 

@@ -1,16 +1,10 @@
 """Every test runs on SQLite and on a real PostgreSQL."""
 
-import os
-import secrets
-import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -39,33 +33,11 @@ from khichdi.worker.vault import Vault
 SERVER, CHANNEL, AUTHOR = 10**18, 10**18 + 1, 10**18 + 2
 
 
-@pytest.fixture(scope="module")
-def postgresql():
-    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"))
-    if not (pg_ctl := debian[-1] if debian else shutil.which("pg_ctl")):
-        pytest.skip("PostgreSQL is not installed")
-    user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def control(*arguments):
-            subprocess.run([pg_ctl, "-s", "-D", f"{folder}/data", *arguments], user=user, cwd=folder, check=True)
-
-        control("initdb", "-o", "--username=khichdi --auth=trust --no-sync --encoding=UTF8 --locale=C")
-        control("start", "-l", f"{folder}/log", "-o", f"-c listen_addresses='' -k {folder} -c fsync=off")
-        yield folder
-        control("stop", "-m", "immediate")
-
-
 @pytest.fixture(params=["sqlite", "postgresql"])
 def url(request, tmp_path):
     if request.param == "sqlite":
         return f"sqlite:///{tmp_path}/store.db"
-    folder, name = request.getfixturevalue("postgresql"), f"test_{secrets.token_hex(4)}"
-    with psycopg.connect(host=folder, user="khichdi", dbname="postgres", autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return f"postgresql://khichdi@/{name}?host={folder}"
+    return request.getfixturevalue("postgresql_url")
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ edge would change the message. What is left is cut into sentences. Emphasis on a
 its sentence, so that the sentence is translated whole.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -15,7 +15,7 @@ import regex
 from khichdi.model.emphasis import EMPHASIS, Emphasis, strip_emphasis
 from khichdi.model.glossary import Glossary
 from khichdi.model.sentences import split_sentences
-from khichdi.model.spans import PLACEHOLDERS, PROTECTED, Kind, free_placeholder, kind_of
+from khichdi.model.spans import PLACEHOLDERS, PROTECTED, Kind, free_placeholder, is_plain, kind_of
 
 MAX_NESTING = 8
 
@@ -65,10 +65,14 @@ class Document:
         self._kinds: dict[str, Kind] = {}
         self._renderings: dict[str, str] = {}
         self._terms: dict[int, str] = {}
-        masked = PROTECTED.sub(self._mask_span, message)
+        is_simple = is_plain(message)
+        masked = message if is_simple else PROTECTED.sub(self._mask_span, message)
         if glossary:
             masked = glossary.substitute(masked, self._mask_term)
-        self._parts = self._parse(masked, depth=0)
+        if is_simple and not self._hidden:
+            self._parts = self._line(split_sentences(message), ends_line=True)
+        else:
+            self._parts = self._parse(masked, depth=0)
 
     def render(self, translations: Mapping[Sentence, str]) -> str:
         """The message with these sentences replaced. With none, it is the message, byte for byte."""
@@ -119,12 +123,13 @@ class Document:
         parts: list[Part] = []
         _, *pieces = _LINE_START.split(masked)
         for marks, line in zip(pieces[::2], pieces[1::2], strict=True):
-            *cut, last = self._split(line)
-            parts.append(marks)
-            for text in cut:
-                parts += self._sentence(text, ends_line=False)
-            parts += self._sentence(last, ends_line=depth == 0 and not _HEADING.search(marks))
+            parts += marks, *self._line(self._split(line), ends_line=depth == 0 and not _HEADING.search(marks))
         return parts
+
+    def _line(self, sentences: Iterable[str], ends_line: bool) -> list[Part]:
+        *cut, last = sentences
+        parts = [part for text in cut for part in self._sentence(text, ends_line=False)]
+        return parts + self._sentence(last, ends_line)
 
     def _split(self, line: str) -> Iterator[str]:
         """Sentences, cut again wherever they would run out of placeholders."""

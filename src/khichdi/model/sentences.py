@@ -10,6 +10,7 @@ _ABBREVIATION = "".join(rf"(?<!\b{word})" for word in ["mr", "mrs", "ms", "dr", 
 _SENTENCE_END = re.compile(
     rf"""(?:(?:(?<![?!])[?!]+|(?<![. ]){_ABBREVIATION}\.)["')”]*\s+|[।॥]+\s*)(?=[^\s.?!])""", re.I
 )
+_INNER_STOP = re.compile(r"[.?!।॥].")  # far quicker to look for
 # Where to cut a run-on message, best place first.
 _PAUSES = [
     re.compile(pattern, re.IGNORECASE)
@@ -27,7 +28,7 @@ _PAUSES = [
 def split_sentences(line: str) -> Iterator[str]:
     """The pieces, joined, are the line."""
     start = 0
-    for end in _SENTENCE_END.finditer(line):
+    for end in _SENTENCE_END.finditer(line) if _INNER_STOP.search(line) else ():
         yield from _shorten(line[start : end.end()])
         start = end.end()
     yield from _shorten(line[start:])

@@ -1,5 +1,6 @@
 """Spans of a message that are never translated, and the placeholders that stand in for them."""
 
+import re
 from collections.abc import Callable, Container
 from enum import StrEnum
 
@@ -55,8 +56,14 @@ _THINGS = (
 
 _DECORATION = regex.compile("|".join(_DECORATIONS), regex.V1)
 PROTECTED = regex.compile("|".join((*_DECORATIONS, *_THINGS)), regex.V1)
+_SIGN_OF_A_SPAN = re.compile(r"[^a-zA-Z\u0900-\u0964 ,.?!']|\.\S|[xX]D|[a-zA-Z]{41}")
 _NUMERIC = regex.compile(r"<t:|\p{Sc}|\d")
 _NAMING = regex.compile(r"<[@#]|[@#]|[\p{L}\p{M}\d_]+$")
+
+
+def is_plain(text: str) -> bool:
+    """Words and simple punctuation, as most chat is: no span or markdown need be looked for."""
+    return not _SIGN_OF_A_SPAN.search(text)
 
 
 def kind_of(span: str) -> Kind:

@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 
 UNTRANSLATABLE = "That message could not be translated: try it in other words."
 MAX_ATTEMPTS = 3
+BATCH_PER_THREAD = 64
+BATCH_ON_CUDA = 512
 # A command waits for at most one batch, so a batch of long messages is kept short.
 _CHARACTERS_PER_BATCH_PLACE = 80
 

@@ -43,7 +43,7 @@ async def test_translating_works_as_a_user_install(world):
     )
     [synced] = [entry.json for entry in world.env.http_requests if entry.method == "PUT"]
     assert {command["name"] for command in synced if 1 in command["integration_types"]} == {
-        *("translate", "Translate", "teach", "privacy", "status", "help", "trust")
+        *("translate", "Translate", "language", "teach", "privacy", "status", "help", "trust")
     }
 
 

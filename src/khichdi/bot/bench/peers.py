@@ -34,9 +34,13 @@ def peers(pairs: list[Pair], threads: int) -> Figures:
     single = [_time_transformers(network, *each) for each in lengths[: _SINGLE_MESSAGES + 1]][1:]
     with tempfile.TemporaryDirectory() as folder:
         _convert(network, Path(folder))
-        alone = ctranslate2.Translator(folder, intra_threads=threads)
+        alone = [ctranslate2.Translator(folder, intra_threads=count) for count in {1, threads}]
         together = ctranslate2.Translator(folder, inter_threads=threads, intra_threads=1)
-    alone_seconds = [_time_ctranslate(alone, [[each]]) for each in lengths[: _SINGLE_MESSAGES + 1]][1:]
+    # One message is quicker on one thread on some machines and on all on others. The peer gets its best.
+    alone_seconds = min(
+        statistics.median(_time_ctranslate(translator, [[each]]) for each in lengths[:_SINGLE_MESSAGES])
+        for translator in alone
+    )
     ordered = sorted(lengths, key=lambda each: each[::-1])
     batched_seconds = _time_ctranslate(
         together, [ordered[start : start + _BATCH] for start in range(0, len(ordered), _BATCH)]
@@ -45,7 +49,7 @@ def peers(pairs: list[Pair], threads: int) -> Figures:
         "transformers peer: messages a second": len(single) / sum(single),
         "transformers peer: one message, p50 ms": 1000 * statistics.median(single),
         "CTranslate2 peer: messages a second": len(lengths) / batched_seconds,
-        "CTranslate2 peer: one message, p50 ms": 1000 * statistics.median(alone_seconds),
+        "CTranslate2 peer: one message, p50 ms": 1000 * alone_seconds,
     }
 
 

@@ -5,6 +5,7 @@ import statistics
 import time
 from collections.abc import Callable
 from itertools import cycle, islice
+from typing import TypeVar
 
 import aiohttp
 
@@ -15,14 +16,17 @@ from khichdi.model.filler import is_filler
 from khichdi.model.messages import Request
 from khichdi.model.translator import Translator
 from khichdi.settings import Settings
+from khichdi.worker.serving import BATCH_PER_THREAD
 from khichdi.worker.shelf import Shelf
 
 Figures = dict[str, float]
+_Item = TypeVar("_Item")
 
 _CHANNELS = 40
 _PEOPLE = 100
 _SINGLE_MESSAGES = 120
 _LIST_LENGTH = 500
+_TIMED_BATCHES = 12
 _BACKLOG = 10_000
 # Slow enough for the bot's own pacing of requests to play no part.
 _SINGLE_GAP_SECONDS = 0.08
@@ -31,22 +35,25 @@ _SINGLE_GAP_SECONDS = 0.08
 async def serving(settings: Settings, pairs: list[Pair]) -> Figures:
     translator = Shelf(settings).load(None)
     messages, english = map(list, zip(*pairs, strict=True))
-    figures = bare(translator, messages)
+    figures = bare(translator, messages, settings.threads)
     with Installation.temporary(settings) as installation:
         await installation.start_service("web")
         figures |= await through_discord(installation, translator, messages)
         return figures | await through_http(installation, messages, english)
 
 
-def bare(translator: Translator, messages: list[str]) -> Figures:
+def bare(translator: Translator, messages: list[str], threads: int) -> Figures:
     def translate_one(text: str) -> None:
         translator.translate([Request(text)])
 
     started = time.perf_counter()
     list(translator.translate_all(map(Request, messages)))
     rate = len(messages) / (time.perf_counter() - started)
+    size = BATCH_PER_THREAD * threads
+    batches = [list(map(Request, messages[start : start + size])) for start in range(0, len(messages), size)]
     return {
         "bare: messages a second": rate,
+        **percentiles("bare: one full batch", time_each(translator.translate, batches[:_TIMED_BATCHES])),
         **percentiles("bare: one message", time_each(translate_one, messages[:_SINGLE_MESSAGES])),
     }
 
@@ -110,11 +117,11 @@ async def through_http(installation: Installation, messages: list[str], english:
         return figures | percentiles(f"HTTP: one message behind {_BACKLOG:,}", delays)
 
 
-def time_each(action: Callable[[str], object], texts: list[str]) -> list[float]:
+def time_each(action: Callable[[_Item], object], items: list[_Item]) -> list[float]:
     seconds = []
-    for text in texts:
+    for item in items:
         started = time.perf_counter()
-        action(text)
+        action(item)
         seconds.append(time.perf_counter() - started)
     return seconds
 

@@ -84,7 +84,9 @@ async def _reviewing(installation: Installation, size: int) -> Figures:
     """With `size` corrections approved, and a server's queue of pending ones full."""
     with closing(installation.open_store()) as store:
         for number in range(MAX_PENDING):
-            last = store.corrections.file(Correction(server_id=_SERVER, author_id=number, origin=Origin.WEB, source=_GREETING, target="Bye."))
+            last = store.corrections.file(
+                Correction(server_id=_SERVER, author_id=number, origin=Origin.WEB, source=_GREETING, target="Bye.")
+            )
         started = time.perf_counter()
         store.corrections.pending(_SERVER)
         figures = {f"/review's query, {size:,} stored: ms": 1000 * (time.perf_counter() - started)}

@@ -17,8 +17,6 @@ log = logging.getLogger(__name__)
 app = typer.Typer()
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
-_BATCH_PER_THREAD = 64
-_BATCH_ON_CUDA = 512
 NO_TOKEN = (
     "To put khichdi in Discord, make an application at https://discord.com/developers/applications,"
     " copy the token under Bot, and set DISCORD_TOKEN in the environment or in .env."
@@ -42,7 +40,7 @@ def worker() -> None:
     from khichdi.worker.queue.consumer import Consumer
     from khichdi.worker.queue.protocol import Protocol
     from khichdi.worker.queue.server import check_redis, redis_url
-    from khichdi.worker.serving import Worker
+    from khichdi.worker.serving import BATCH_ON_CUDA, BATCH_PER_THREAD, Worker
     from khichdi.worker.shelf import Shelf
     from khichdi.worker.store import Store
     from khichdi.worker.swapping import ServingModel
@@ -54,7 +52,7 @@ def worker() -> None:
     Thread(target=model.follow, args=[stop], daemon=True).start()
     described = model.describe()
     log.info("Ready: the %s model, with %s.", described["model"], described["engine"])
-    batch_size = _BATCH_ON_CUDA if "cuda" in described["engine"] else _BATCH_PER_THREAD * settings.threads
+    batch_size = BATCH_ON_CUDA if "cuda" in described["engine"] else BATCH_PER_THREAD * settings.threads
     Worker(Consumer(url, Protocol(store.vault)), model, batch_size).run(stop, Pulse(settings.data_dir, "worker"))
 
 

@@ -19,7 +19,7 @@ from khichdi.model.engines.search import MAX_TOKENS, Hypothesis, Search, longest
 log = logging.getLogger(__name__)
 
 _QUANTISATION = {"cpu": "int8_float32", "cuda": "float16"}
-_BATCH_SENTENCES = {"cpu": 32, "cuda": 256}
+_BATCH_SENTENCES = {"cpu": 16, "cuda": 256}
 
 
 class CTranslateEngine:

@@ -39,6 +39,8 @@ class Encoded(ModelOutput):
 
 
 class _Encoder(nn.Module):
+    main_input_name = "input_ids"
+
     def __init__(self, config: PaperConfig) -> None:
         super().__init__()
         self.embedding = nn.Embedding(config.vocab_size, config.width)
@@ -51,7 +53,7 @@ class _Encoder(nn.Module):
         if self.recurrent:
             hidden = self.recurrent(hidden)[0]
             context = hidden[torch.arange(len(hidden)), attention_mask.sum(dim=1) - 1]
-        hidden = _with_positions(hidden) if self.layers else hidden
+        hidden = _with_positions(hidden, is_small=bool(self.recurrent)) if self.layers else hidden
         for layer in self.layers:
             hidden = layer(hidden, src_key_padding_mask=attention_mask == 0)
         return Encoded(hidden, context)
@@ -70,7 +72,7 @@ class _TransformerDecoder(nn.Module):
     def forward(self, hidden: Tensor, source: Encoded, is_padding: Tensor) -> Tensor:
         if self.recurrent and source.context is not None:
             hidden = self.recurrent(hidden, (source.context[None], torch.zeros_like(source.context[None])))[0]
-        hidden = _with_positions(hidden)
+        hidden = _with_positions(hidden, is_small=bool(self.recurrent))
         is_ahead = torch.ones(hidden.shape[1], hidden.shape[1], dtype=torch.bool, device=hidden.device).triu(1)
         for layer in self.layers:
             hidden = layer(hidden, source.last_hidden_state, tgt_mask=is_ahead, memory_key_padding_mask=is_padding)
@@ -119,6 +121,9 @@ class PaperNetwork(PreTrainedModel, GenerationMixin):
         hidden = self.decoder(self.encoder.embedding(decoder_input_ids), source, attention_mask == 0)
         return Seq2SeqLMOutput(logits=self.lm_head(hidden[:, -logits_to_keep:]))
 
+    def get_output_embeddings(self) -> nn.Linear:
+        return self.lm_head
+
     def _init_weights(self, module: nn.Module) -> None:
         """torch's own starting weights stay."""
 
@@ -133,8 +138,10 @@ def _layer_options(config: PaperConfig) -> dict[str, Any]:
     return sizes | {"dropout": config.dropout, "batch_first": True}
 
 
-def _with_positions(hidden: Tensor) -> Tensor:
+def _with_positions(hidden: Tensor, is_small: bool) -> Tensor:
+    """An LSTM's outputs are small, and would be drowned by the positions if they were not scaled up."""
     _, length, width = hidden.shape
+    hidden = hidden * width**0.5 if is_small else hidden
     angles = torch.arange(length)[:, None] / 10_000 ** (torch.arange(0, width, 2) / width)
     return hidden + torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1).to(hidden)
 

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, delete, exists, select, update
+from sqlalchemy import ColumnElement, bindparam, delete, exists, select, update
 from sqlalchemy.orm import Session
 
 from khichdi.model.messages import Translation
@@ -18,6 +18,19 @@ from khichdi.worker.store.servers import ensure_server
 from khichdi.worker.store.tables import Answer, Line, LineState, Output, Post, Server
 
 _MOST_LINES_PER_POST = 25
+# Built once: these lie between a message and its reply.
+_FIRST_UNSHOWN_POST = (
+    select(Post)
+    .where(Post.destination_id == bindparam("destination"), Post.changes > 0)
+    .order_by(Post.created_at)
+    .limit(1)
+)
+_WAITING_LINES = (
+    select(Line)
+    .where(Line.state == LineState.READY, Line.destination_id == bindparam("destination"))
+    .order_by(Line.message_id)
+    .limit(_MOST_LINES_PER_POST)
+)
 
 
 class Draft(NamedTuple):
@@ -154,15 +167,9 @@ class Outbox:
     def next_draft(self, destination_id: int, how_many_fit: Callable[[list[Line]], int]) -> Draft | None:
         """A post with changes to show, or else a new one for the lines that are waiting."""
         with self._database.write() as session:
-            unshown = select(Post).where(Post.destination_id == destination_id, Post.changes > 0)
-            if post := session.scalar(unshown.order_by(Post.created_at).limit(1)):
+            if post := session.scalar(_FIRST_UNSHOWN_POST, {"destination": destination_id}):
                 return Draft(post, _lines_of(session, post.id), session.get_one(Server, post.server_id).keeps_swearing)
-            is_waiting = (Line.state == LineState.READY) & (Line.destination_id == destination_id)
-            stale = update(Line).where(is_waiting, Line.deadline < time.time())
-            session.execute(stale.values(state=LineState.WITHHELD), execution_options={"synchronize_session": False})
-            waiting = list(
-                session.scalars(select(Line).where(is_waiting).order_by(Line.message_id).limit(_MOST_LINES_PER_POST))
-            )
+            waiting = _waiting_lines(session, destination_id)
             if not waiting:
                 return None
             lines = waiting[: how_many_fit(waiting)]
@@ -199,6 +206,16 @@ class Outbox:
             for post_id in {post_id for _, post_id in deleted if post_id}:
                 _count_change(session, post_id)
             return {destination_id for destination_id, post_id in deleted if post_id}
+
+
+def _waiting_lines(session: Session, destination_id: int) -> list[Line]:
+    """The oldest, once those that have gone stale are withheld."""
+    while True:
+        waiting = list(session.scalars(_WAITING_LINES, {"destination": destination_id}))
+        if not (stale := [line for line in waiting if line.deadline < time.time()]):
+            return waiting
+        for line in stale:
+            _show(session, line, None)
 
 
 def _lines_of(session: Session, post_id: str) -> list[Line]:
