@@ -37,6 +37,8 @@ class Relay:
     ) -> Line | None:
         """None for a message that needs no translation, which is then neither stored nor queued."""
         assert message.guild
+        if language not in self._service.targets:
+            return None
         [triaged] = self._service.triage([Request(message.content, language)], message.guild.id)
         if isinstance(triaged, Translation) and not triaged.is_translated:
             return None

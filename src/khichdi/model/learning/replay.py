@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from khichdi.model.corpora import Corpora, Pair
 from khichdi.model.glossary import sound_of
-from khichdi.model.languages import Direction
+from khichdi.model.languages import Direction, require_target
 from khichdi.model.learning.material import Task, words_in
 from khichdi.model.training.cleaning import answers_in_shorthand
 
@@ -26,6 +26,7 @@ class General:
     """For a model that translates into `languages`."""
 
     def __init__(self, languages: Collection[str]) -> None:
+        require_target("en", languages)
         corpora = Corpora()
         self.pairs = {
             language: [

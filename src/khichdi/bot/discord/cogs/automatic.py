@@ -48,8 +48,8 @@ class Automatic(Cog):
 
     @Cog.listener()
     async def on_raw_reaction_add(self, event: discord.RawReactionActionEvent) -> None:
-        language, channel = FLAG_LANGUAGES.get(event.emoji.name, ""), self.bot.get_channel(event.channel_id)
-        if language not in self.bot.service.targets or not event.member or event.member.bot:
+        language, channel = FLAG_LANGUAGES.get(event.emoji.name), self.bot.get_channel(event.channel_id)
+        if not language or not event.member or event.member.bot:
             return
         if not isinstance(channel, discord.TextChannel | discord.Thread | discord.VoiceChannel):
             return

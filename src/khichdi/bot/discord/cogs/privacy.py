@@ -21,7 +21,7 @@ class Privacy(Cog):
             interaction,
             f"Your messages {state} translated. No text goes to any other service.\n"
             f"- A translated message is kept encrypted for {settings.keep_messages_days:g} days, so that its"
-            " translation can follow edits and be corrected. English chat is never stored.\n"
+            " translation can follow edits and be corrected. Other chat is never stored.\n"
             "- A correction is kept until you delete it, or until"
             f" {settings.removal_grace_days:g} days after the bot leaves the server.\n"
             f"- Chat messages {'can' if settings.discord_permits_training else 'never'} train the model."
