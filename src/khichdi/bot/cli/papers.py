@@ -1,6 +1,7 @@
 """`khichdi mix` and `experiment`."""
 
 import json
+import logging
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -57,9 +58,11 @@ def experiment(
     from rich.console import Console
     from rich.progress import Progress
 
+    from khichdi.model.engines import conversion
     from khichdi.model.experiments.reporting import plot, table
     from khichdi.model.experiments.running import Laboratory
 
+    logging.getLogger(conversion.__name__).setLevel(logging.WARNING)  # it happens after every epoch
     laboratory, sections = Laboratory(file, Corpora(corpora), runs, Settings.load().threads), []
     with Progress(console=Console(stderr=True)) as bars:
         for number, sweep in enumerate(laboratory.experiment.sweeps, 1):
