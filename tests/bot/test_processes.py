@@ -74,7 +74,7 @@ async def test_real_chat_goes_the_whole_way(running, discord, translator, outsid
     posted = "\n".join(post["content"] for post in discord.posts)
     for text, result, count in zip(texts, results, answers(discord, said), strict=True):
         # Rounding differs from batch to batch, which can tip a translation that is near the threshold.
-        if not result.is_translated or abs(result.confidence - translator.calibration.threshold) > 0.08:
+        if not result.is_translated or abs(result.confidence - translator.calibrations["en"].threshold) > 0.08:
             assert count == (result.is_sure and not is_filler(text) and text not in english), text
         assert count <= 1
     assert sum(answers(discord, said)) >= 240

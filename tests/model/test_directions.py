@@ -52,6 +52,11 @@ def test_only_the_sentences_in_another_language_change(translate):
     assert "Where" not in translate("मैं घर पर हूँ। Where are you?", target="hi").text
 
 
+@pytest.mark.parametrize("target", ["hi-Latn", "hi", "mr"])
+def test_a_question_stays_one(translate, target):
+    assert translate("Who is speaking? I can't hear you", target=target).text.count("?") == 1
+
+
 def test_romanised_marathi_is_translated_only_when_the_caller_names_it(translate):
     assert not translate("mala khup bhuk lagli aahe").is_translated
     assert "hungry" in translate("mala khup bhuk lagli aahe", source="mr").text

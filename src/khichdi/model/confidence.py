@@ -2,9 +2,10 @@
 
 import json
 import math
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
 
 CALIBRATION_FILE = "calibration.json"
 
@@ -19,16 +20,20 @@ class Calibration:
     threshold: float = 0.3
     """Below this confidence a translation is unsure."""
 
-    @classmethod
-    def read(cls, folder: Path) -> Self:
-        path = folder / CALIBRATION_FILE
-        return cls(**json.loads(path.read_bytes())) if path.exists() else cls()
-
-    def write(self, folder: Path) -> None:
-        (folder / CALIBRATION_FILE).write_text(json.dumps(asdict(self), indent=2) + "\n")
-
     def confidence(self, mean_log_probability: float, tokens: int) -> float:
         logit = (
             self.intercept + self.per_log_probability * mean_log_probability + self.per_log_length * math.log1p(tokens)
         )
         return (1 + math.tanh(logit / 2)) / 2
+
+
+def read_calibrations(folder: Path) -> Mapping[str, Calibration]:
+    """One for each target language."""
+    path = folder / CALIBRATION_FILE
+    stored = json.loads(path.read_bytes()) if path.exists() else {}
+    return defaultdict(Calibration, {language: Calibration(**curve) for language, curve in stored.items()})
+
+
+def write_calibrations(calibrations: Mapping[str, Calibration], folder: Path) -> None:
+    curves = {language: asdict(calibration) for language, calibration in calibrations.items()}
+    (folder / CALIBRATION_FILE).write_text(json.dumps(curves, indent=2) + "\n")

@@ -6,7 +6,7 @@ from typing import Self
 
 from khichdi.model.checkpoint import Checkpoint
 from khichdi.model.codec import load_codec
-from khichdi.model.confidence import Calibration
+from khichdi.model.confidence import Calibration, read_calibrations
 from khichdi.model.corpora import fingerprint
 from khichdi.model.decoding import Decoder, Draft
 from khichdi.model.detection import Detector
@@ -22,10 +22,12 @@ _FAULTY_CONFIDENCE = 0.05
 
 
 class Translator:
-    def __init__(self, detector: Detector, decoder: Decoder, calibration: Calibration, targets: list[str]) -> None:
+    def __init__(
+        self, detector: Detector, decoder: Decoder, calibrations: Mapping[str, Calibration], targets: list[str]
+    ) -> None:
         self.detector = detector
         self.decoder = decoder
-        self.calibration = calibration
+        self.calibrations = calibrations
         self.targets = targets
 
     @classmethod
@@ -34,7 +36,7 @@ class Translator:
         decoder = Decoder(codec, load_engine(checkpoint, codec, options))
         detector = Detector(checkpoint.detector_path)
         detector.teach(taught_words)
-        return cls(detector, decoder, Calibration.read(checkpoint.folder), checkpoint.targets)
+        return cls(detector, decoder, read_calibrations(checkpoint.folder), checkpoint.targets)
 
     def translate(self, requests: Sequence[Request]) -> list[Translation]:
         readings = read(requests, self.detector)
@@ -68,16 +70,16 @@ class Translator:
             {sentence: _finish(sentence, drafts, reading.request.target) for sentence in changed}
         )
         used = [drafts[sentence.text] for sentence in changed]
-        confidence = sum(self._confidence(draft) * (draft.tokens + 1) for draft in used)
+        calibration = self.calibrations[reading.request.target]
+        confidence = sum(_confidence(draft, calibration) * (draft.tokens + 1) for draft in used)
         confidence /= sum(draft.tokens + 1 for draft in used)
-        is_sure = (
-            reading.is_sure and confidence >= self.calibration.threshold and not any(draft.faults for draft in used)
-        )
+        is_sure = reading.is_sure and confidence >= calibration.threshold and not any(draft.faults for draft in used)
         return Translation(text, reading.language, confidence, is_translated=True, is_sure=is_sure)
 
-    def _confidence(self, draft: Draft) -> float:
-        confidence = self.calibration.confidence(draft.mean_log_probability, draft.tokens)
-        return min(confidence, _FAULTY_CONFIDENCE) if draft.faults else confidence
+
+def _confidence(draft: Draft, calibration: Calibration) -> float:
+    confidence = calibration.confidence(draft.mean_log_probability, draft.tokens)
+    return min(confidence, _FAULTY_CONFIDENCE) if draft.faults else confidence
 
 
 def _finish(sentence: Sentence, drafts: Mapping[str, Draft], target: str) -> str:
@@ -86,6 +88,8 @@ def _finish(sentence: Sentence, drafts: Mapping[str, Draft], target: str) -> str
         text = restore_emphasis(
             text, sentence.emphases, {phrase: drafts[phrase].text for _, phrase in sentence.emphases}
         )
-    is_open = not text.rstrip("*_\"')").endswith((".", "?", "!", "…", "।"))
-    stop = "।" if target == "hi" else "."
-    return text.rstrip(",;:") + stop if sentence.wants_full_stop and is_open else text
+    if text.rstrip("*_\"')").endswith((".", "?", "!", "…", "।")):
+        return text
+    if sentence.masked[-1] in "?!":
+        return text.rstrip(",;:") + sentence.masked[-1]
+    return text.rstrip(",;:") + ("।" if target == "hi" else ".") if sentence.wants_full_stop else text

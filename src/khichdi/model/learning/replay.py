@@ -37,12 +37,17 @@ class General:
             ]
             for language in languages
         }
-        self.test_set = list(map(Task, corpora.pairs("chat-written", "dev"))) + [
-            Task(pair, direction.target)
-            for direction in _OTHER_DIRECTIONS
-            if direction.target in languages
-            for pair in corpora.pairs("hindi-marathi/chat-written", "dev", direction)
-        ]
+        self.test_set = list(map(Task, corpora.pairs("chat-written", "dev"))) + other_directions(languages)
+
+
+def other_directions(languages: Collection[str]) -> list[Task]:
+    """The dev set in those directions that do not lead into English."""
+    return [
+        Task(pair, direction.target)
+        for direction in _OTHER_DIRECTIONS
+        if direction.target in languages
+        for pair in Corpora().pairs("hindi-marathi/chat-written", "dev", direction)
+    ]
 
 
 class Replay:

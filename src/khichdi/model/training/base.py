@@ -12,6 +12,7 @@ import torch
 from tokenizers import Tokenizer
 
 from khichdi.model.checkpoint import Checkpoint
+from khichdi.model.confidence import write_calibrations
 from khichdi.model.corpora import Corpora, Pair
 from khichdi.model.detection import DETECTOR_FILE
 from khichdi.model.engines import EngineOptions
@@ -74,7 +75,8 @@ def train_base(recipe: Recipe, corpora: Corpora, run: Path, start: Path | None =
         train_detector(recipe.detection, corpora, output / DETECTOR_FILE, recipe.seed)
     log.info("Calibrating confidence.")
     translator = Translator.load(Checkpoint(output), EngineOptions(run / "converted", threads=threads))
-    calibrate(translator, [pair for name in recipe.dev_sets for pair in corpora.pairs(name, "dev")]).write(output)
+    dev_pairs = [pair for name in recipe.dev_sets for pair in corpora.pairs(name, "dev")]
+    write_calibrations(calibrate(translator, dev_pairs), output)
     return output
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from khichdi.model.confidence import Calibration
 from khichdi.model.corpora import Pair
+from khichdi.model.learning.replay import other_directions
 from khichdi.model.messages import Request
 from khichdi.model.reading import read
 from khichdi.model.scoring import sentence_chrf
@@ -18,14 +19,22 @@ _WITHHELD_SHARE = 0.03
 _NEWTON_STEPS = 25
 
 
-def calibrate(translator: Translator, dev: list[Pair]) -> Calibration:
-    readings = read([Request(pair.source) for pair in dev], translator.detector)
+def calibrate(translator: Translator, into_english: list[Pair]) -> dict[str, Calibration]:
+    """Other languages are calibrated on the packaged dev set."""
+    dev = {"en": into_english}
+    for pair, language in other_directions(translator.targets):
+        dev.setdefault(language, []).append(pair)
+    return {language: _fit(translator, pairs, language) for language, pairs in dev.items()}
+
+
+def _fit(translator: Translator, dev: list[Pair], language: str) -> Calibration:
+    readings = read([Request(pair.source, language) for pair in dev], translator.detector)
     single = [
         (reading.foreign[0].text, pair.target)
         for reading, pair in zip(readings, dev, strict=True)
         if len(reading.foreign) == len(reading.document.sentences) == 1
     ]
-    drafts = translator.decoder.decode([source for source, _ in single], "en")
+    drafts = translator.decoder.decode([source for source, _ in single], language)
     scored = [(drafts[source], sentence_chrf(drafts[source].text, target)) for source, target in single]
     features = np.array([[1, draft.mean_log_probability, math.log1p(draft.tokens)] for draft, _ in scored])
     is_right = np.array([chrf >= RIGHT_CHRF for _, chrf in scored])
