@@ -9,7 +9,8 @@ import regex
 from khichdi.model.checks import NUMBER, Fault, find_faults, repair
 from khichdi.model.codec import Codec
 from khichdi.model.engines.search import Engine, Search
-from khichdi.model.romanise import ASCII_DIGITS
+from khichdi.model.languages import IN_DEVANAGARI
+from khichdi.model.romanise import ASCII_DIGITS, romanise
 from khichdi.model.spans import PLACEHOLDERS, Kind, free_placeholder
 
 QUICK = Search(beams=2)
@@ -58,6 +59,8 @@ class Decoder:
             drafts = []
             for tokens, score in hypotheses:
                 text = " ".join(_MARKUP.sub(" ", self._codec.read(tokens, sentence)).split())
+                # The scripts share a vocabulary, and a word sometimes comes out in the wrong one.
+                text = text if target in IN_DEVANAGARI else romanise(text)
                 drafts.append(Draft(text, score, len(tokens), find_faults(sentence, text)))
             best[sentence] = min(drafts, key=lambda draft: len(draft.faults))
         return best

@@ -4,6 +4,7 @@ import discord
 import pytest
 
 from khichdi.bot.discord.parts import length
+from khichdi.model.confidence import Calibration
 from tests.bot.discord.conftest import said
 
 
@@ -136,7 +137,7 @@ async def test_a_mirror_names_and_links_and_shows_what_a_reply_withholds(world, 
     mirror, other = world.guild.create_text_channel("english"), world.guild.create_text_channel("other")
     await world.automatic(mirror=mirror)
     await world.automatic(other)
-    monkeypatch.setattr(model.translator, "calibration", type(model.translator.calibration)(threshold=1))
+    monkeypatch.setattr(model.translator, "calibrations", {"en": Calibration(threshold=1)})
     message = await world.asha.send(world.general, "mujhe bhookh lagi hai")
     await world.asha.send(other, "mujhe bhookh lagi hai")
     assert world.texts(mirror) == [f"**asha** [↗](<{message.jump_url}>) *(unsure)* I'm hungry."]

@@ -17,13 +17,14 @@ CHANNELS = 40
 _PEOPLE = 2_000
 _ROUND = 500
 _OUTAGE_SECONDS = 2
+_PATIENCE_SECONDS = 30
 
 Trouble = Callable[[Installation, StandIn], Awaitable[None]]
 
 
 async def kill_the_worker(installation: Installation, discord: StandIn) -> None:
     installation.kill("worker")
-    installation.start("worker")
+    await installation.start_worker()
 
 
 async def kill_redis(installation: Installation, discord: StandIn) -> None:
@@ -55,7 +56,7 @@ async def damage_the_model(installation: Installation, discord: StandIn) -> None
     installation.kill("worker")
     for path in installation.folder.glob("converted/*/*/model.bin"):
         path.write_bytes(b"damaged")
-    installation.start("worker")
+    await installation.start_worker()
 
 
 async def upset_discord(installation: Installation, discord: StandIn) -> None:
@@ -79,7 +80,8 @@ async def endure(installation: Installation, messages: int, troubles: Sequence[T
                 )
             if 0 < turn <= len(troubles):
                 await troubles[turn - 1](installation, discord)
-            await _answered(discord, start - _ROUND)
+            if not await _answered(discord, start - _ROUND):
+                break
             if turn > len(troubles) and 4 * start >= messages:
                 used.append(_megabytes(installation))
         await _answered(discord, messages)
@@ -96,13 +98,14 @@ async def endure(installation: Installation, messages: int, troubles: Sequence[T
     return figures
 
 
-async def _answered(discord: StandIn, count: int) -> None:
-    """Wait for that many, or until answers have stopped coming."""
+async def _answered(discord: StandIn, count: int) -> bool:
+    """Wait for that many. False if answers stop coming first."""
     seen, seen_at = 0, time.monotonic()
-    while len(discord.answered_at) < count and time.monotonic() - seen_at < 60:
+    while len(discord.answered_at) < count and time.monotonic() - seen_at < _PATIENCE_SECONDS:
         if len(discord.answered_at) > seen:
             seen, seen_at = len(discord.answered_at), time.monotonic()
         await asyncio.sleep(0.02)
+    return len(discord.answered_at) >= count
 
 
 def _megabytes(installation: Installation) -> Figures:

@@ -102,6 +102,11 @@ class Installation:
         if "web" in roles:
             await until(lambda: "Try it at" in self.log)
 
+    async def start_worker(self) -> None:
+        earlier = self.log.count("Ready: the")
+        self.start("worker")
+        await until(lambda: self.log.count("Ready: the") > earlier)
+
     async def start_bot(self, discord: StandIn) -> None:
         """With every channel automatic."""
         with closing(self.open_store()) as store:

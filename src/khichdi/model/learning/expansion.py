@@ -53,11 +53,11 @@ class Expander:
         kinds = list(self._slots_meaning(meaning)), alike, self._borrowed
         synonyms, alike, any_other = (random.sample(slots, min(len(slots), count)) for slots in kinds)
         mixed = filter(None, chain.from_iterable(zip_longest(synonyms, alike, any_other[: count // 4])))
-        slots = list({slot.pair: slot for slot in chain(mixed, any_other)}.values())[:count]
-        return [
+        made = (
             Pair(_swap(pair.source, source_word, lesson.word.lower()), _swap(pair.target, target_word, meaning))
-            for pair, source_word, target_word in slots
-        ]
+            for pair, source_word, target_word in {slot.pair: slot for slot in chain(mixed, any_other)}.values()
+        )
+        return list(dict.fromkeys(made))[:count]
 
     def _slots_meaning(self, meaning: str) -> Iterator[_Slot]:
         """The source word that stands for the meaning is the one that most keeps it company."""
