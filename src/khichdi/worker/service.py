@@ -68,6 +68,9 @@ class Service:
             await asyncio.to_thread(self._phrasebooks.refresh, self.served_servers())
         self.detector.teach(self._phrasebooks.taught_words)
 
+    def language_of(self, text: str) -> str:
+        return read([Request(text)], self.detector)[0].language
+
     def triage(self, requests: Sequence[Request], server_id: int) -> list[Request | Translation]:
         """Answer at once what needs no model. English goes no further, so it is never queued or stored."""
         for target in {request.target for request in requests}:

@@ -58,6 +58,9 @@ class Automatic(Cog):
         with contextlib.suppress(RateLimitedError, discord.NotFound):
             self.bot.limits.spend_on_command(event.user_id, event.guild_id)
             message = await channel.fetch_message(event.message_id)
+            # On Hinglish, India's flag is only a cheer.
+            if language == "hi" and self.bot.service.language_of(message.content) == "hi-Latn":
+                return
             if self.bot.preferences.may_translate(message) and (
                 line := self.bot.relay.line_for(message, Output.FLAG, channel.id, language)
             ):

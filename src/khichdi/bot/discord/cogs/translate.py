@@ -23,7 +23,6 @@ from khichdi.errors import KhichdiError
 from khichdi.model.abuse import mask_swearing
 from khichdi.model.languages import LANGUAGE_NAMES, require_target
 from khichdi.model.messages import Request, Translation
-from khichdi.model.reading import read
 from khichdi.worker.service import MOST_INTERACTIVE_TEXTS
 from khichdi.worker.store.tables import Answer
 
@@ -52,8 +51,8 @@ class Translate(Cog):
         private: bool = False,
     ) -> None:
         """Translate some text."""
-        if not to and read([Request(text)], self.bot.service.detector)[0].language == "en":
-            to = await self._language_of(interaction)
+        if not to and self.bot.service.language_of(text) == "en":
+            to = await self._reading_language(interaction)
         await self._answer(interaction, Request(text, to or "en"), None, private)
 
     @works_anywhere
@@ -65,7 +64,7 @@ class Translate(Cog):
         if language:
             require_target(language, self.bot.service.targets)
             await self.store.ask(self.store.people.set_language, interaction.user.id, language)
-        name = LANGUAGE_NAMES[await self._language_of(interaction)]
+        name = LANGUAGE_NAMES[await self._reading_language(interaction)]
         await whisper(interaction, f"**Apps → Translate** and `/catchup` answer you in {name}, in every server.")
 
     async def translate_message(self, interaction: Interaction, message: discord.Message) -> None:
@@ -73,7 +72,7 @@ class Translate(Cog):
             raise KhichdiError("That message has no text to translate.")
         if message.author.id in self.bot.preferences.opted_out and message.author != interaction.user:
             raise KhichdiError("Its author has asked that their messages not be translated.")
-        request = Request(message.content, await self._language_of(interaction))
+        request = Request(message.content, await self._reading_language(interaction))
         await self._answer(interaction, request, message, is_private=True)
 
     @app_commands.command()
@@ -92,7 +91,7 @@ class Translate(Cog):
         # The bot's own posts lie between people's messages, and do not count.
         history = [message async for message in channel.history(limit=max(100, 3 * count))]
         messages = list(filter(self.bot.preferences.may_translate, history))[:count][::-1]
-        language = await self._language_of(interaction)
+        language = await self._reading_language(interaction)
         results = await self.bot.service.translate([Request(each.content, language) for each in messages], guild.id)
         translated = [pair for pair in zip(messages, results, strict=True) if pair[1].is_translated]
         if not translated:
@@ -104,7 +103,7 @@ class Translate(Cog):
         shown = [(Request(message.content, language), message, result) for message, result in translated]
         await self._send(interaction, render_list(said), shown, is_private=True)
 
-    async def _language_of(self, interaction: Interaction) -> str:
+    async def _reading_language(self, interaction: Interaction) -> str:
         return await self.store.ask(self.store.people.language, interaction.user.id)
 
     async def _answer(
