@@ -36,7 +36,7 @@ def test_a_bad_line_is_named_and_kept(khichdi):
 @pytest.mark.parametrize(
     ("arguments", "environment", "sentence"),
     [
-        (["translate", "kya", "--to", "fr"], {}, "This model translates into en, and not into 'fr'."),
+        (["translate", "kya", "--to", "fr"], {}, "This model translates into en, hi-Latn, hi, mr, and not into 'fr'."),
         (["translate", "kya"], {"KHICHDI_PORT": "eighty"}, "KHICHDI_PORT is not valid"),
         (["translate", "kya"], {"KHICHDI_TIMEZONE": "Mars/Olympus"}, "KHICHDI_TIMEZONE is not valid"),
         (["worker"], {}, REDIS_DOWN),

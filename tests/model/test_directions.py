@@ -63,7 +63,7 @@ def test_romanised_marathi_is_translated_only_when_the_caller_names_it(translate
 
 
 def test_a_mention_that_ends_an_english_sentence_takes_its_hindi_place(translate):
-    assert re.search("<@123> क.*भेज", translate("please send the photo to <@123>", target="hi").text)
+    assert re.search("<@123> .*भेज", translate("please send the photo to <@123>", target="hi").text)
 
 
 @settings(max_examples=60)

@@ -12,6 +12,7 @@ from khichdi.model.checkpoint import Checkpoint
 from khichdi.model.corpora import Corpora
 from khichdi.model.engines import EngineOptions
 from khichdi.model.learning.finetuning import FineTuning
+from khichdi.model.learning.replay import General
 from khichdi.model.messages import Request
 from khichdi.model.translator import Translator
 
@@ -74,9 +75,9 @@ def test_a_model_from_the_hub(tmp_path, engine):
 
 
 def test_a_foreign_model_can_be_retrained(marian, tmp_path):
-    pairs = Corpora().pairs("chat-written", "dev")
+    general = General(marian.targets)
     tuning = FineTuning(marian, threads=1)
-    tuning.train(pairs[:10], pairs, lambda _: None)
+    tuning.train(general.test_set[:10], general, lambda _: None)
     tuned = tuning.save(tmp_path / "tuned", strength=1)
     assert tuned.digest != marian.digest
     assert_whole(Translator.load(tuned, EngineOptions(tmp_path, "transformers")).translate([Request(MESSAGE)])[0])

@@ -47,7 +47,7 @@ def test_shouting_and_stretching_are_evened_out():
     ("source", "translation", "faults"),
     [
         ("5 baje aana", "Come at 5", set()),
-        ("5 baje aana", "Come at 55", {Fault.NUMBERS}),
+        ("5 baje aana", "Come at 55", {Fault.LITERALS}),
         ("\ue000 ko bolo", "Tell him", {Fault.PLACEHOLDERS}),
         ("jaldi aao yaar", "Come, come, come, come", {Fault.LOOP}),
         ("nahi nahi nahi", "No, no, no", set()),
@@ -66,7 +66,7 @@ def test_faults(source, translation, faults):
 )
 def test_repair_leaves_no_lost_span_lost_number_or_new_abuse(translation):
     source = "\ue000 ko \ue001 pe 12 baje bulao"
-    assert not find_faults(source, repair(source, translation)) & {Fault.PLACEHOLDERS, Fault.NUMBERS, Fault.ABUSE}
+    assert not find_faults(source, repair(source, translation)) & {Fault.PLACEHOLDERS, Fault.LITERALS, Fault.ABUSE}
 
 
 @pytest.mark.parametrize(

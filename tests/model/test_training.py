@@ -39,7 +39,7 @@ english = ["english/chat-written"]
 english_chat = ["english/chat-written"]
 hinglish = ["toy/pairs"]
 hindi = ["toy/pairs"]
-marathi = ["toy/marathi"]
+marathi = ["marathi-english/toy"]
 others = ["other-languages/chat-written"]
 """
 THINGS = {
@@ -77,7 +77,7 @@ def test_a_recipe_trains_a_model_that_serves_and_an_interrupted_run_resumes(tmp_
     padding = Corpora().pairs("chat-targeted", "train")[:20]
     write_set(tmp_path, "toy/pairs", "train", pairs[2:] + padding)
     write_set(tmp_path, "toy/pairs", "dev", pairs[:2])
-    write_set(tmp_path, "toy/marathi", "train", [("मला भूक लागली आहे रे", "I am so very hungry")])
+    write_set(tmp_path, "marathi-english/toy", "train", [("मला भूक लागली आहे रे", "I am so very hungry")])
     (tmp_path / "recipe.toml").write_text(RECIPE.format(donor=donor))
     recipe, corpora, save = Recipe.read(tmp_path / "recipe.toml"), Corpora(tmp_path), Trainer.save
 

@@ -62,6 +62,15 @@ def test_unusual_capitals_are_kept(translate):
     assert re.search("iPhone.*BGMI|BGMI.*iPhone", translate("mere iPhone me BGMI nahi chal raha").text)
 
 
+@pytest.mark.parametrize("acronym", ["UPSC", "RTX", "NDMC", "KKR", "BSNL"])
+def test_an_acronym_is_not_lost(translate, acronym):
+    assert acronym in translate(f"aaj kal {acronym} ka kya haal hai").text
+
+
+def test_a_shouted_hindi_word_is_no_acronym(translate):
+    assert "NHI" not in translate("main kal NHI aaunga yaar").text
+
+
 def test_a_mention_is_a_name_and_takes_no_article(translate):
     assert translate("<@123> ko bol do ki main aa raha hu").text.startswith("Tell <@123> ")
 

@@ -7,8 +7,9 @@ from khichdi.model.abuse import invented_abuse
 from khichdi.model.romanise import ASCII_DIGITS, romanise
 from khichdi.model.spans import PLACEHOLDERS, placeholders_in
 
-NUMBER = re.compile(r"(?<!\w)\d+(?!\w)|(?<!\w)\d{2,}")
-_DIGITS = re.compile(r"\d+")
+# Numbers, and acronyms that nobody could say as a word: "BGMI", but not a shouted "BHT".
+LITERAL = re.compile(r"(?<!\w)\d+(?!\w)|(?<!\w)\d{2,}|\b(?=[A-Z]{0,3}[BCDFGJ-NP-TVWXZ]{3})[A-Z]{3,6}\b")
+_DIGITS_OR_LETTERS = re.compile(r"\d+|[A-Z]+")
 _LOOP = re.compile(r"(?:\b(\w[\w' ]{0,40}?)\b)(?:\W+\1\b){2}|(\w{1,4}?)\2{4}", re.IGNORECASE)
 _LONGEST_RATIO = 2.5
 _RATIO_SLACK_CHARACTERS = 25
@@ -16,7 +17,7 @@ _RATIO_SLACK_CHARACTERS = 25
 
 class Fault(StrEnum):
     PLACEHOLDERS = "placeholders"
-    NUMBERS = "numbers"
+    LITERALS = "literals"
     LOOP = "loop"
     LENGTH = "length"
     ABUSE = "abuse"
@@ -26,7 +27,7 @@ def find_faults(source: str, translation: str) -> set[Fault]:
     shorter, longer = sorted((len(source), len(translation)))
     found = {
         Fault.PLACEHOLDERS: sorted(placeholders_in(source)) != sorted(placeholders_in(translation)),
-        Fault.NUMBERS: _lost_numbers(source, translation),
+        Fault.LITERALS: _lost_literals(source, translation),
         Fault.LOOP: _LOOP.search(romanise(translation)) and not _LOOP.search(romanise(source)),
         Fault.LENGTH: not translation or longer > _LONGEST_RATIO * shorter + _RATIO_SLACK_CHARACTERS,
         Fault.ABUSE: invented_abuse(source, translation),
@@ -35,17 +36,18 @@ def find_faults(source: str, translation: str) -> set[Fault]:
 
 
 def repair(source: str, translation: str) -> str:
-    """Whatever the model did: each placeholder stands once, no number is lost, no abuse is added."""
+    """Whatever the model did: each placeholder stands once, no literal is lost, no abuse is added."""
     for word in invented_abuse(source, translation):
         translation = re.sub(rf"(?<![^\W\d_]){re.escape(word)}(?![^\W\d_])", "…", translation)
     for placeholder in PLACEHOLDERS:
         before, found, after = translation.partition(placeholder)
         translation = before + (found if placeholder in source else "") + after.replace(placeholder, "")
     lost = [placeholder for placeholder in placeholders_in(source) if placeholder not in translation]
-    return " ".join([*translation.split(), *lost, *_lost_numbers(source, translation)]) if translation else source
+    return " ".join([*translation.split(), *lost, *_lost_literals(source, translation)]) if translation else source
 
 
-def _lost_numbers(source: str, translation: str) -> list[str]:
-    """A doubled number ("2 2 rupaye") is one number."""
-    kept = set(_DIGITS.findall(translation.translate(ASCII_DIGITS)))
-    return [number for number in dict.fromkeys(NUMBER.findall(source.translate(ASCII_DIGITS))) if number not in kept]
+def _lost_literals(source: str, translation: str) -> list[str]:
+    """A doubled number ("2 2 rupaye") is one number. Where all is in capitals, nothing is an acronym."""
+    kept = set(_DIGITS_OR_LETTERS.findall(translation.translate(ASCII_DIGITS).upper()))
+    literals = dict.fromkeys(LITERAL.findall(source.translate(ASCII_DIGITS)))
+    return [each for each in literals if each not in kept and (each.isdigit() or not source.isupper())]

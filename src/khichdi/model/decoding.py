@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import regex
 
-from khichdi.model.checks import NUMBER, Fault, find_faults, repair
+from khichdi.model.checks import LITERAL, Fault, find_faults, repair
 from khichdi.model.codec import Codec
 from khichdi.model.engines.search import Engine, Search
 from khichdi.model.languages import IN_DEVANAGARI
@@ -37,7 +37,7 @@ class Decoder:
         drafts = self._attempt(list(dict.fromkeys(sentences)), target, QUICK)
         for retry, cures in (
             (self._carefully, set(Fault)),
-            (self._with_numbers_hidden, {Fault.NUMBERS}),
+            (self._with_literals_hidden, {Fault.LITERALS}),
             (self._around_placeholders, {Fault.PLACEHOLDERS}),
         ):
             failed = [sentence for sentence, draft in drafts.items() if draft.faults & cures]
@@ -68,12 +68,12 @@ class Decoder:
     def _carefully(self, sentences: list[str], target: str) -> dict[str, Draft]:
         return self._attempt(sentences, target, CAREFUL)
 
-    def _with_numbers_hidden(self, sentences: list[str], target: str) -> dict[str, Draft]:
-        hidden = {sentence: _hide_numbers(sentence) for sentence in sentences}
+    def _with_literals_hidden(self, sentences: list[str], target: str) -> dict[str, Draft]:
+        hidden = {sentence: _hide_literals(sentence) for sentence in sentences}
         drafts = self._carefully([text for text, _ in hidden.values()], target)
         return {
-            sentence: _checked(sentence, drafts[text], drafts[text].text.translate(numbers))
-            for sentence, (text, numbers) in hidden.items()
+            sentence: _checked(sentence, drafts[text], drafts[text].text.translate(literals))
+            for sentence, (text, literals) in hidden.items()
         }
 
     def _around_placeholders(self, sentences: list[str], target: str) -> dict[str, Draft]:
@@ -95,13 +95,14 @@ def _checked(sentence: str, draft: Draft, text: str) -> Draft:
     return draft._replace(text=text, faults=find_faults(sentence, text))
 
 
-def _hide_numbers(sentence: str) -> tuple[str, dict[int, str]]:
-    """The sentence with placeholders for its numbers, and the table that puts them back."""
-    numbers: dict[str, str] = {}
+def _hide_literals(sentence: str) -> tuple[str, dict[int, str]]:
+    """The sentence with placeholders for its literals, and the table that puts them back."""
+    literals: dict[str, str] = {}
 
-    def hide(number: re.Match[str]) -> str:
-        if placeholder := free_placeholder(Kind.NUMBER, sentence + "".join(numbers)):
-            numbers[placeholder] = number[0]
-        return placeholder or number[0]
+    def hide(literal: re.Match[str]) -> str:
+        kind = Kind.NUMBER if literal[0].isdigit() else Kind.NAME
+        if placeholder := free_placeholder(kind, sentence + "".join(literals)):
+            literals[placeholder] = literal[0]
+        return placeholder or literal[0]
 
-    return NUMBER.sub(hide, sentence.translate(ASCII_DIGITS)), str.maketrans(numbers)
+    return LITERAL.sub(hide, sentence.translate(ASCII_DIGITS)), str.maketrans(literals)

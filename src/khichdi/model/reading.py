@@ -13,7 +13,7 @@ from khichdi.model.messages import Request, Translation
 # and to be sure. Chosen on dev sets.
 _LIKELY = 0.5
 _POSSIBLE = 0.1
-_SURE = 0.9
+_SURE = 0.8
 
 
 @dataclass(frozen=True, slots=True)

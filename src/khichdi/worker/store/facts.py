@@ -41,7 +41,10 @@ class Facts:
                 held = session.get(Fact, name, with_for_update=True)
                 if held and held.value != holder and (held.expires_at or 0) > time.time():
                     return False
-                session.merge(Fact(name=name, value=holder, expires_at=time.time() + seconds))
+                # Not `merge`, whose own look-up could find, and overwrite, a rival's new row.
+                held = held or Fact(name=name, value=holder)
+                held.value, held.expires_at = holder, time.time() + seconds
+                session.add(held)
         except IntegrityError:
             return False
         return True
