@@ -30,7 +30,7 @@ VERSIONS_KEPT = 3
 _LEASE_SECONDS = 20
 _CHARTED_RUNS = 60
 # A candidate that does harm is tried again nearer to the base model.
-_STRENGTHS = (1.0, 0.75, 0.5)
+_STRENGTHS = (1.0, 0.85, 0.7)
 
 
 class Skipped(Exception):  # noqa: N818

@@ -69,10 +69,11 @@ _VERB_FRAMES = _frames("""
     usne {} karne se mana kar diya = He refused to {}.
     itni jaldi {} kyu karte ho = Why do you {} so early?
 """)
+# Some are rare words, which the model must also learn to write.
 _MEANINGS = (
-    (_NOUN_FRAMES, "scooter umbrella laptop wallet guitar helmet blanket ticket camera bicycle"),
-    (_ADJECTIVE_FRAMES, "lazy nervous stingy jealous stubborn boring"),
-    (_VERB_FRAMES, "dance study cook practise"),
+    (_NOUN_FRAMES, "scooter umbrella laptop wallet guitar helmet blanket ticket trampoline gizmo"),
+    (_ADJECTIVE_FRAMES, "lazy nervous stingy jealous clingy pretentious"),
+    (_VERB_FRAMES, "dance study cook procrastinate"),
 )
 
 

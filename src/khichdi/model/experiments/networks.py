@@ -105,7 +105,7 @@ class PaperNetwork(PreTrainedModel, GenerationMixin):
         super().__init__(config)
         self.encoder = _Encoder(config)
         self.decoder = (_BahdanauDecoder if config.architecture == "bahdanau" else _TransformerDecoder)(config)
-        self.lm_head = nn.Linear(config.width, config.vocab_size)
+        self.lm_head: nn.Linear = nn.Linear(config.width, config.vocab_size)
         self.post_init()  # type: ignore[no-untyped-call]
 
     def forward(

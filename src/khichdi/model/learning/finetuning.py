@@ -8,6 +8,8 @@ from pathlib import Path
 from random import Random
 
 import torch
+from torch import nn
+from transformers import PreTrainedModel
 
 from khichdi.errors import KhichdiError
 from khichdi.model.checkpoint import Checkpoint
@@ -19,7 +21,7 @@ from khichdi.model.learning.replay import General
 from khichdi.model.loading import load_network, save_network
 from khichdi.model.training.batching import Step, encode, into_steps
 from khichdi.model.training.cleaning import clean
-from khichdi.model.training.loop import Trainer
+from khichdi.model.training.loop import Paces, Trainer
 from khichdi.model.training.noise import Noiser
 from khichdi.model.training.recipe import Lexicons, Noise, Schedule
 
@@ -29,7 +31,8 @@ _EPOCHS = 3
 _FEWEST_STEPS = 60
 _MOST_STEPS = 1_200
 _STEPS_PER_DRAW = 10
-_LEARNING_RATE = 2e-4
+_LEARNING_RATE = 8e-5
+_SLOW_PACE = 0.25
 # Keeps up the skills that noise gave the base model, such as carrying placeholders.
 _NOISE = Noise(respelling=0.3, no_punctuation=0.3, lower_case=0.4, other_number=0.3, placeholder=0.1, run_on=0.08)
 
@@ -58,7 +61,7 @@ class FineTuning:
             weight_decay=0,
         )
         torch.manual_seed(0)
-        trainer = Trainer(self._network, schedule, self._threads)
+        trainer = Trainer(self._network, schedule, self._threads, _paces(self._network))
         for loss in trainer.run(self._steps(taught, general)):
             if not math.isfinite(loss):
                 raise DivergedError("Training diverged.")
@@ -93,3 +96,13 @@ class FineTuning:
                 for pair in pairs
             ]
             yield from into_steps(examples, _STEPS_PER_DRAW, random)
+
+
+def _paces(network: PreTrainedModel) -> Paces:
+    """The lower encoder layers learn a word, and the decoder need only learn to write its meaning.
+
+    At the full rate in every layer, a brief run costs general quality.
+    """
+    layers = next(module for module in network.get_encoder().modules() if isinstance(module, nn.ModuleList))
+    lower = set(layers[: len(layers) // 2].parameters())
+    return {weight: 1 if weight in lower or not lower else _SLOW_PACE for weight in network.parameters()}

@@ -3,10 +3,11 @@
 import copy
 import os
 import threading
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -21,6 +22,8 @@ from khichdi.model.training.recipe import Schedule
 os.environ.setdefault("LRU_CACHE_CAPACITY", "16")
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
 
+Paces = Mapping[nn.Parameter, float]
+
 
 class Fit(NamedTuple):
     """For each target token."""
@@ -34,9 +37,12 @@ class Trainer:
 
     On a CPU that is about three times as fast as autocast. Each of the `threads` takes whole
     batches, because these matrices are too small for torch to share one out with any gain.
+    `paces` gives weights their share of the schedule's rate, where that is not all of it.
     """
 
-    def __init__(self, network: PreTrainedModel, schedule: Schedule, threads: int = 1) -> None:
+    def __init__(
+        self, network: PreTrainedModel, schedule: Schedule, threads: int = 1, paces: Paces | None = None
+    ) -> None:
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.network = nn.Module.to(network, self._device, torch.float32)
         self.step = 0
@@ -45,7 +51,7 @@ class Trainer:
         if self._device.type == "cpu":
             self._working.set_attn_implementation("eager")  # SDPA's backward pass is slow on a CPU
         self._threads = threads if self._device.type == "cpu" else 1
-        self._optimisers = _optimisers(network, schedule)
+        self._optimisers = _optimisers(network, schedule, paces or {})
         # The output layer is the dearest, so it is shown no padding.
         self._batch = threading.local()
         self._working.get_output_embeddings().register_forward_pre_hook(lambda _, hidden: hidden[0][self._batch.real])
@@ -118,7 +124,7 @@ class Trainer:
 
     def _apply(self, optimiser: torch.optim.Optimizer) -> None:
         for group in optimiser.param_groups:
-            group["lr"] = self._schedule.rate_at(self.step)
+            group["lr"] = group["pace"] * self._schedule.rate_at(self.step)
         optimiser.step()
         optimiser.zero_grad()
 
@@ -132,20 +138,26 @@ def _fastest_type(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if has_bfloat16 else torch.float32
 
 
-def _optimisers(network: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
+def _optimisers(network: nn.Module, schedule: Schedule, paces: Paces) -> list[torch.optim.Optimizer]:
     """Weight decay, and Muon, are for the layers' matrices: not embeddings, biases or norms."""
     embeddings = {module.weight for module in network.modules() if isinstance(module, nn.Embedding)}
     matrices = [weight for weight in network.parameters() if weight.dim() == 2 and weight not in embeddings]
     others = [weight for weight in network.parameters() if weight.dim() != 2 or weight in embeddings]
 
+    def by_pace(weights: list[nn.Parameter]) -> list[dict[str, Any]]:
+        groups = defaultdict(list)
+        for weight in weights:
+            groups[paces.get(weight, 1)].append(weight)
+        return [{"params": group, "pace": pace} for pace, group in groups.items()]
+
     def adamw(weights: list[nn.Parameter], decay: float) -> torch.optim.Optimizer:
-        return torch.optim.AdamW(weights, betas=(0.9, 0.98), weight_decay=decay, fused=True)
+        return torch.optim.AdamW(by_pace(weights), betas=(0.9, 0.98), weight_decay=decay, fused=True)
 
     if schedule.optimiser == "adamw":
         return [adamw(matrices, schedule.weight_decay), adamw(others, 0)]
     # One for each matrix, so that threads can share the work.
     muons = [
-        torch.optim.Muon([matrix], weight_decay=schedule.weight_decay, adjust_lr_fn="match_rms_adamw")
+        torch.optim.Muon(by_pace([matrix]), weight_decay=schedule.weight_decay, adjust_lr_fn="match_rms_adamw")
         for matrix in matrices
     ]
     return [adamw(others, 0), *muons]

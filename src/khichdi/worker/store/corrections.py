@@ -110,7 +110,7 @@ class Corrections:
         """Each approved word as its meaning's language, the word and the meaning, oldest first."""
         chosen = select(Correction.language, Correction.word, Correction.meaning).where(_APPROVED, Correction.has_word)
         with self._database.read() as session:
-            return list(session.execute(chosen.filter_by(server_id=server_id).order_by(Correction.id)).tuples())
+            return list(session.execute(chosen.filter_by(server_id=server_id).order_by(Correction.id)))
 
     def approved(self, server_id: int | None) -> Iterator[Correction]:
         chosen = (
