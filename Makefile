@@ -2,14 +2,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint setup
+.PHONY: run test test-tools lint setup
 
 run: setup
 	$(BIN)/khichdi run
 
-test: setup
-	scripts/install-test-tools.sh
+test:
+	$(MAKE) --jobs 2 $(INSTALLED) test-tools
+	@scripts/install-redis.sh
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-tools:
+	scripts/install-test-tools.sh
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

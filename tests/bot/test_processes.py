@@ -136,6 +136,12 @@ async def test_killing_a_worker_redis_and_the_bot_under_load_loses_and_repeats_n
     assert answers(discord, said) == [1] * 600
 
 
+async def test_every_trouble_loses_and_repeats_nothing(installation):
+    figures = await endure(installation, 3_500)
+    assert (figures["faults: unanswered"], figures["faults: answered twice"]) == (0, 0)
+
+
+@pytest.mark.slow
 async def test_twenty_thousand_messages_through_every_trouble_in_flat_memory(installation):
     figures = await endure(installation, 20_000)
     assert (figures["faults: unanswered"], figures["faults: answered twice"]) == (0, 0)

@@ -57,6 +57,14 @@ def brief_training(monkeypatch):
     monkeypatch.setattr(finetuning, "_MOST_STEPS", 2)
 
 
+@pytest.fixture
+def brief_exam(monkeypatch):
+    def pairs(corpora, name, split, *more, every_pair=Corpora.pairs):
+        return every_pair(corpora, name, split, *more)[:: 25 if split == "dev" else 1]
+
+    monkeypatch.setattr(Corpora, "pairs", pairs)
+
+
 def serving(settings, store):
     shelf = Shelf(settings)
     return shelf.load(shelf.usable(store.versions.serving()))
@@ -96,7 +104,7 @@ def test_nothing_changed_or_rolled_back_is_skipped(settings, store):
         retrain(settings, store)
 
 
-def test_a_deletion_retires_the_model_that_held_it(settings, store):
+def test_a_deletion_retires_the_model_that_held_it(settings, store, brief_exam):
     store.corrections.delete_person(AUTHOR)
     assert retrain(settings, store).reason.startswith("Corrections that the model held have been withdrawn")
     assert store.versions.all() == list((settings.data_dir / "models").iterdir()) == []
@@ -134,18 +142,11 @@ def fill_the_disk(monkeypatch):
 def diverge(monkeypatch):
     monkeypatch.setattr(finetuning, "_LEARNING_RATE", 0.3)
     monkeypatch.setattr(retraining, "_STRENGTHS", (1.0,))
-    monkeypatch.setattr(
-        Corpora,
-        "pairs",
-        lambda self, name, split, *more, pairs=Corpora.pairs: pairs(self, name, split, *more)[
-            :: 25 if split == "dev" else 1
-        ],
-    )
 
 
 @pytest.mark.parametrize(("trouble", "reason"), [(fill_the_disk, "disk is full"), (diverge, "lost")])
 def test_a_run_that_goes_wrong_leaves_the_serving_model_whole(
-    settings, store, brief_training, monkeypatch, trouble, reason
+    settings, store, brief_training, brief_exam, monkeypatch, trouble, reason
 ):
     approve(store, word="flimpoz", meaning="kite")
     trouble(monkeypatch)

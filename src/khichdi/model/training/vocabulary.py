@@ -32,6 +32,7 @@ def learn_vocabulary(lines: Iterable[str], size: int) -> PreTrainedTokenizerFast
         vocab_size=size - len(fixed) + 1,  # its own <unk> is dropped below
         bos_id=-1,
         eos_id=-1,
+        hard_vocab_limit=False,  # a small corpus gets fewer
         split_digits=True,
         character_coverage=0.99995,
         normalization_rule_name="identity",
