@@ -87,17 +87,21 @@ class Service:
         lane = Lane.INTERACTIVE if len(requests) <= MOST_INTERACTIVE_TEXTS else Lane.BULK
         deadline = time.time() + _DEADLINE_SECONDS[lane]
         self.queue.require_room(lane, None, len(requests))
-        results: list[Translation | asyncio.Future[Translation]] = []
+        # A batch takes as long as its longest text, so texts of like length are queued together.
+        order = sorted(range(len(requests)), key=lambda index: len(requests[index].text))
+        results: dict[int, Translation | asyncio.Future[Translation]] = {}
         try:
-            for start in range(0, len(requests), _TEXTS_BETWEEN_BREATHS):
-                for each in self.triage(requests[start : start + _TEXTS_BETWEEN_BREATHS], server_id):
+            for start in range(0, len(order), _TEXTS_BETWEEN_BREATHS):
+                indices = order[start : start + _TEXTS_BETWEEN_BREATHS]
+                triaged = self.triage([requests[index] for index in indices], server_id)
+                for index, each in zip(indices, triaged, strict=True):
                     if isinstance(each, Request):
                         await self.queue.require_service()
-                    results.append(self.queue.submit(each, lane, deadline) if isinstance(each, Request) else each)
+                    results[index] = self.queue.submit(each, lane, deadline) if isinstance(each, Request) else each
                 await asyncio.sleep(0)
-            return [result if isinstance(result, Translation) else await result for result in results]
+            return [each if isinstance(each, Translation) else await each for _, each in sorted(results.items())]
         finally:
-            for result in results:
+            for result in results.values():
                 if isinstance(result, asyncio.Future) and not result.cancel() and not result.cancelled():
                     result.exception()  # one failure is raised, and asyncio would log the others
 
