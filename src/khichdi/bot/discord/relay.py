@@ -58,8 +58,13 @@ class Relay:
         )
 
     async def accept(self, line: Line) -> None:
-        if accepted := await self._record(self._store.outbox.accept, line):
-            await self.translate(accepted)
+        """The worker starts on the line while it is being recorded."""
+        shown = asyncio.create_task(self._what_to_show(line))
+        try:
+            if accepted := await self._record(self._store.outbox.accept, line):
+                await self._resolve(accepted, await shown)
+        finally:
+            shown.cancel()
 
     async def follow_edit(self, message: discord.Message, first: Line | None = None) -> None:
         """`first` is for a message that had no line before the edit."""
@@ -70,14 +75,19 @@ class Relay:
         self._sender.wake(*await self._record(self._store.outbox.delete_messages, message_ids))
 
     async def translate(self, line: Line) -> None:
+        await self._resolve(line, await self._what_to_show(line))
+
+    async def _what_to_show(self, line: Line) -> Translation | None:
         try:
             [result] = self._service.triage([Request(line.source, line.language)], line.server_id)
             if isinstance(result, Request):
                 lane = Lane.INTERACTIVE if line.output is Output.FLAG else Lane.CHAT
                 result = await self._service.queue.submit(result, lane, line.deadline, line.server_id)
-            shown = result if _is_worth_posting(line, result) else None
         except KhichdiError:  # shed, stale or untranslatable, and nobody is waiting to hear why
-            shown = None
+            return None
+        return result if _is_worth_posting(line, result) else None
+
+    async def _resolve(self, line: Line, shown: Translation | None) -> None:
         await self._record(self._store.outbox.resolve, line, shown)
         self._sender.wake(line.destination_id)
 
