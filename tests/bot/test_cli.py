@@ -112,3 +112,8 @@ def test_an_experiment_fine_tunes_a_base_model_and_writes_its_results(khichdi, t
     rows = [line.split(" | ") for line in (tmp_path / "tiny/results.md").read_text().splitlines()[4:6]]
     assert [(row[0], float(row[2]) > 40) for row in rows] == [("| 0", True), ("| 32", True)]
     assert (tmp_path / "tiny/1.png").exists()
+
+
+def test_bench_prints_its_figures_as_json(khichdi):
+    figures = json.loads(khichdi("bench", "batches", "--messages", "100", "--json").out)
+    assert list(figures) == ["threads", *(f"batches of {size}: messages a second" for size in (1, 8, 64, 512))]

@@ -5,6 +5,7 @@ import shutil
 from contextlib import closing
 
 import aiohttp
+import psutil
 import pytest
 import s3fs
 from moto.server import ThreadedMotoServer
@@ -77,3 +78,36 @@ async def test_a_model_promoted_on_one_machine_reaches_the_others(installation, 
             store.versions.roll_back()
             await until(lambda: count("Now serving base") == 2)
         installation.kill("bot")
+
+
+async def test_each_shard_answers_its_own_servers_once_though_the_other_dies(installation, postgresql_url):
+    async def start_shard(shard):
+        folder = str(installation.folder / f"shard {shard}")
+        shards = {"KHICHDI_SHARD_COUNT": "2", "KHICHDI_SHARD_IDS": str(shard)}
+        await installation.start_bot(discord, f"shard {shard}", KHICHDI_DATA_DIR=folder, **shards)
+
+    async def say_everywhere(text):
+        return [await discord.say(text, channel_id) for channel_id in discord.channel_ids]
+
+    installation.environment["KHICHDI_DATABASE_URL"] = postgresql_url
+    await installation.start_service()
+    worker = psutil.Process(installation.children["worker"].pid)
+    async with StandIn.running(channels=8) as discord:
+        for shard in (0, 1):
+            await start_shard(shard)
+        assert installation.log.count("is ready, in 2 servers") == 2
+        with closing(installation.open_store()) as store:
+            worker.suspend()
+            said = await say_everywhere("mujhe bhookh lagi hai")
+            await until(lambda: len(store.outbox.open_lines()) == 8)
+            installation.kill("shard 1")
+            worker.resume()
+            await until(lambda: len(discord.answered_at) == 4)
+
+            await start_shard(1)
+            said += await say_everywhere("kal milte hain")
+            await until(lambda: len(discord.answered_at) == 16 and not store.outbox.unsettled_destinations())
+            assert [len(discord.answered_at[each]) for each in said] == [1] * 16
+            assert not [server.id for server in store.servers.all() if server.left_at]
+        for shard in (0, 1):
+            installation.kill(f"shard {shard}")

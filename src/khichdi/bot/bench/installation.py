@@ -107,13 +107,13 @@ class Installation:
         self.start("worker")
         await until(lambda: self.log.count("Ready: the") > earlier)
 
-    async def start_bot(self, discord: StandIn) -> None:
+    async def start_bot(self, discord: StandIn, name: str = "bot", **settings: str) -> None:
         """With every channel automatic."""
         with closing(self.open_store()) as store:
             for channel_id, server_id in discord.server_of.items():
                 store.servers.change_channel(server_id, channel_id, is_automatic=True)
         earlier = self.log.count("is ready, in")
-        self.start("bot", DISCORD_TOKEN=TOKEN, KHICHDI_DISCORD_API_URL=discord.url)
+        self.start("bot", name, DISCORD_TOKEN=TOKEN, KHICHDI_DISCORD_API_URL=discord.url, **settings)
         await until(lambda: self.log.count("is ready, in") > earlier)
 
 

@@ -27,6 +27,7 @@ _PEOPLE = 100
 _SINGLE_MESSAGES = 120
 _LIST_LENGTH = 500
 _TIMED_BATCHES = 12
+_BATCH_SIZES = (1, 8, 64, 512)
 _BACKLOG = 10_000
 # Slow enough for the bot's own pacing of requests to play no part.
 _SINGLE_GAP_SECONDS = 0.08
@@ -49,13 +50,23 @@ def bare(translator: Translator, messages: list[str], threads: int) -> Figures:
     started = time.perf_counter()
     list(translator.translate_all(map(Request, messages)))
     rate = len(messages) / (time.perf_counter() - started)
-    size = BATCH_PER_THREAD * threads
-    batches = [list(map(Request, messages[start : start + size])) for start in range(0, len(messages), size)]
+    batches = _in_batches(messages, BATCH_PER_THREAD * threads)
     return {
         "bare: messages a second": rate,
         **percentiles("bare: one full batch", time_each(translator.translate, batches[:_TIMED_BATCHES])),
         **percentiles("bare: one message", time_each(translate_one, messages[:_SINGLE_MESSAGES])),
     }
+
+
+def by_batch_size(settings: Settings, pairs: list[Pair]) -> Figures:
+    """On the bare translator, which uses a GPU where there is one."""
+    translator, messages = Shelf(settings).load(None), [pair.source for pair in pairs]
+    seconds = {size: sum(time_each(translator.translate, _in_batches(messages, size))) for size in _BATCH_SIZES}
+    return {f"batches of {size}: messages a second": len(messages) / seconds[size] for size in _BATCH_SIZES}
+
+
+def _in_batches(messages: list[str], size: int) -> list[list[Request]]:
+    return [list(map(Request, messages[start : start + size])) for start in range(0, len(messages), size)]
 
 
 async def through_discord(installation: Installation, translator: Translator, messages: list[str]) -> Figures:

@@ -1,4 +1,4 @@
-"""As much of Discord as the bot's chat path needs, on loopback: gateway, messages, nonces, rate limits."""
+"""As much of Discord as the bot's chat path needs, on loopback: shards, messages, nonces, rate limits."""
 
 import itertools
 import json
@@ -28,6 +28,7 @@ _DISPATCH, _HEARTBEAT, _IDENTIFY, _RESUME, _HELLO, _HEARTBEAT_ACK = 0, 1, 2, 6, 
 _DISALLOWED_INTENT = 4014
 _POSTS_PER_WINDOW, _WINDOW_SECONDS = 5, 5
 _CHANNELS_PER_SERVER = 2
+_SHARD_BITS = 22
 _REPLAYABLE_EVENTS = 5_000
 _JUMP_LINK = re.compile(r"discord\.com/channels/\d+/\d+/(\d+)")
 
@@ -44,7 +45,8 @@ class StandIn:
     def __init__(self, channels: int) -> None:
         self.channel_ids = [_FIRST_ID + 1_000 + index for index in range(channels)]
         self.server_of = {
-            each: _FIRST_ID + 500 + index // _CHANNELS_PER_SERVER for index, each in enumerate(self.channel_ids)
+            each: _FIRST_ID + (index // _CHANNELS_PER_SERVER << _SHARD_BITS)
+            for index, each in enumerate(self.channel_ids)
         }
         self.messages: dict[int, Json] = {}
         self.said_at: dict[int, float] = {}
@@ -54,8 +56,9 @@ class StandIn:
         self.rate_limited = 0
         self.allows_message_content = self.remembers_nonces = True
         self.url = ""
-        self._socket: web.WebSocketResponse | None = None
-        self._events: deque[Json] = deque(maxlen=_REPLAYABLE_EVENTS)
+        self._shard_count = 1
+        self._sockets: dict[int, web.WebSocketResponse] = {}
+        self._events: deque[tuple[int, Json]] = deque(maxlen=_REPLAYABLE_EVENTS)
         self._sequence = itertools.count(1)
         self._nonces: dict[str, Json] = {}
         self._posted_at: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=_POSTS_PER_WINDOW))
@@ -119,8 +122,8 @@ class StandIn:
         await self._dispatch("MESSAGE_DELETE", {name: message[name] for name in ("id", "channel_id", "guild_id")})
 
     async def drop_gateway(self) -> None:
-        if self._socket is not None:
-            await self._socket.close(code=4000)
+        for socket in list(self._sockets.values()):
+            await socket.close(code=4000)
 
     async def _gateway(self, request: web.Request) -> web.WebSocketResponse:
         socket = web.WebSocketResponse()
@@ -131,22 +134,30 @@ class StandIn:
             if payload["op"] == _HEARTBEAT:
                 await socket.send_json({"op": _HEARTBEAT_ACK})
             elif payload["op"] == _RESUME:
-                for event in [event for event in self._events if event["s"] > payload["d"]["seq"]]:
+                shard, seen = int(payload["d"]["session_id"]), payload["d"]["seq"]
+                for event in [event for owner, event in self._events if owner == shard and event["s"] > seen]:
                     await socket.send_json(event)
-                self._socket = socket
-                await self._dispatch("RESUMED", {})
+                self._sockets[shard] = socket
+                await self._send(shard, "RESUMED", {})
             elif payload["op"] == _IDENTIFY:
                 if payload["d"]["intents"] & Intents.message_content.flag and not self.allows_message_content:
                     await socket.close(code=_DISALLOWED_INTENT)
                     break
-                self._socket = socket
-                await self._welcome()
+                shard, self._shard_count = payload["d"]["shard"]
+                self._sockets[shard] = socket
+                await self._welcome(shard)
         return socket
 
-    async def _welcome(self) -> None:
-        servers = [str(each) for each in dict.fromkeys(self.server_of.values())]
-        session = {"session_id": "session", "resume_gateway_url": self.url, "shard": [0, 1], "user": BOT}
-        await self._dispatch("READY", session | {"guilds": [{"id": each, "unavailable": True} for each in servers]})
+    async def _welcome(self, shard: int) -> None:
+        servers = [str(each) for each in dict.fromkeys(self.server_of.values()) if self._shard_of(each) == shard]
+        ready = {
+            "session_id": str(shard),
+            "resume_gateway_url": self.url,
+            "shard": [shard, self._shard_count],
+            "user": BOT,
+            "guilds": [{"id": each, "unavailable": True} for each in servers],
+        }
+        await self._send(shard, "READY", ready)
         for server in servers:
             channel_ids = [str(each) for each, owner in self.server_of.items() if str(owner) == server]
             guild = {
@@ -157,12 +168,19 @@ class StandIn:
                 "roles": [{"id": server, "name": "@everyone", "permissions": str(LEAST.value)}],
                 "members": [{"user": BOT, "roles": [], "flags": 0}],
             }
-            await self._dispatch("GUILD_CREATE", guild)
+            await self._send(shard, "GUILD_CREATE", guild)
 
-    async def _dispatch(self, name: str, data: Json) -> None:
-        self._events.append(event := {"op": _DISPATCH, "t": name, "s": next(self._sequence), "d": dict(data)})
-        if self._socket is not None and not self._socket.closed:
-            await self._socket.send_json(event)
+    def _shard_of(self, server_id: int) -> int:
+        return (server_id >> _SHARD_BITS) % self._shard_count
+
+    async def _dispatch(self, name: str, message: Json) -> None:
+        await self._send(self._shard_of(int(message["guild_id"])), name, message)
+
+    async def _send(self, shard: int, name: str, data: Json) -> None:
+        event = {"op": _DISPATCH, "t": name, "s": next(self._sequence), "d": dict(data)}
+        self._events.append((shard, event))
+        if (socket := self._sockets.get(shard)) is not None and not socket.closed:
+            await socket.send_json(event)
 
     async def _describe(self, request: web.Request) -> web.Response:
         application: Json = {

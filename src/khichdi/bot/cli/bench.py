@@ -39,6 +39,7 @@ _RATIOS = {
 class Suite(StrEnum):
     SERVING = "serving"
     PEERS = "peers"
+    BATCHES = "batches"
     WAYS_IN = "ways-in"
     FAULTS = "faults"
     TRAINERS = "trainers"
@@ -89,6 +90,8 @@ def _measure(suite: Suite, settings: Settings, pairs: list[Pair], messages: int)
     match suite:
         case Suite.SERVING:
             yield asyncio.run(serving.serving(settings, pairs))
+        case Suite.BATCHES:
+            yield serving.by_batch_size(settings, pairs)
         case Suite.WAYS_IN:
             yield asyncio.run(ways_in.ways_in(settings, pairs))
         case Suite.FAULTS:
