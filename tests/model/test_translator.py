@@ -127,3 +127,17 @@ def test_other_languages_are_left_alone(translator):
 
 def test_english_chat_is_left_alone(translator, corpora):
     assert evaluate(translator, corpora.rows("english/en-discord-disco", "test"))["posted"] <= 1
+
+
+def test_english_words_with_a_hindi_ending_are_translated(translator):
+    texts = [
+        "laptop restart kar lo",
+        "battery low hai",
+        "salary credit hui kya",
+        "password reset kar do",
+        "train late hai",
+        "playlist share karna",
+        "payment pending tha",
+        "result out hua",
+    ]
+    assert [result.text for result in translator.translate(list(map(Request, texts))) if not result.is_sure] == []

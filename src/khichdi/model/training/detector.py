@@ -23,6 +23,7 @@ _HIDDEN = 48
 _BATCH = 256
 _MAX_WORDS = 24
 _COMMON = 5
+_HINDI_ODDS = 30
 _KEYBOARD_ROWS = ("asdfghjkl", "qwertyuiop", "sdfjkhb", "abcdefghijklmnopqrstuvwxyz")
 
 Words = list[str]
@@ -119,13 +120,28 @@ def _pools(recipe: Detection, corpora: Corpora, random: Random) -> Iterator[tupl
     yield "english", 27, english
     yield "english", 9, _sentences([pair.target for pair in hinglish])  # Indian names and subjects
     yield "english", 3, _sentences([pair.source for pair in pairs(recipe.english_chat)])
-    yield "hindi", 32, mixed
+    yield "hindi", 29, mixed
+    yield "hindi", 5, _with_english_heads(mixed, hinglish, english, random)
     yield "hindi", 5, _sentences([pair.source for pair in hindi])
     yield "marathi", 3, _sentences(marathi_sources)
     yield "marathi", 3, _sentences([romanise(text) for text in marathi_sources])
     yield "marathi", 2, _sentences([row["text"] for row in others if row["language"] == "mr"])
     yield "other", 15, _sentences([row["text"] for row in others if row["language"] != "mr"])
     yield "other", 1, mashed
+
+
+def _with_english_heads(mixed: list[Words], pairs: list[Pair], english: list[Words], random: Random) -> list[Words]:
+    """Chat often has no Hindi but its last word or two, as in "file upload kar di". Corpora seldom do."""
+    in_hindi, in_english = (Counter(word for words in side for word in words) for side in (mixed, english))
+    scale = _HINDI_ODDS * in_hindi.total() / in_english.total()
+    shared = [word for source, target in pairs for word in sorted({*words_of(source)} & {*words_of(target)})]
+    borrowed = [word for word in shared if in_english[word] >= _COMMON]
+    endings = [words[-random.randint(1, 3) :] for words in mixed]
+    return [
+        [*random.choices(borrowed, k=random.randint(1, 3)), *ending]
+        for ending in endings
+        if any(in_hindi[word] > scale * (in_english[word] + 1) for word in ending)
+    ]
 
 
 def _sentences(texts: list[str]) -> list[Words]:
