@@ -49,6 +49,7 @@ def train_base(recipe: Recipe, corpora: Corpora, run: Path, start: Path | None =
     tokenizer = Tokenizer.from_file(str(start / "tokenizer.json"))
     network = load_network(Checkpoint(start), dropout=recipe.shape.dropout)
     network.config.khichdi_targets = recipe.targets
+    network.config.dropout = 0.0  # only for what is saved: retraining is too brief to need it
     trainer = Trainer(network, recipe.schedule, threads)
     checkpoint, output = run / "checkpoint.pt", run / "model"
     if checkpoint.exists():
