@@ -141,3 +141,16 @@ async def test_without_a_worker_english_is_still_answered_and_hindi_says_why_not
     assert (await idle_service.translate([Request("see you later")]))[0].language == "en"
     with pytest.raises(UnavailableError, match=NO_WORKER):
         await idle_service.translate([Request("kal milte hain")])
+
+
+async def test_a_client_stopped_at_any_moment_ends_quietly(service, redis_url, caplog):
+    async def stop_after(turns):
+        running = asyncio.create_task(client.QueueClient(redis_url, service.queue.protocol).run())
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        running.cancel()
+        await asyncio.wait([running], timeout=10)
+        return running.cancelled()
+
+    assert all(await asyncio.gather(*map(stop_after, range(60))))
+    assert not caplog.messages

@@ -60,10 +60,9 @@ class QueueClient:
         return not self._waiting
 
     async def run(self) -> None:
-        try:
-            await asyncio.gather(self._send_forever(), self._receive_forever())
-        finally:
-            await self.redis.aclose()
+        async with contextlib.aclosing(self.redis), asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._send_forever())
+            tasks.create_task(self._receive_forever())
 
     async def require_service(self) -> None:
         """For someone who is waiting: say what is wrong now, rather than time out."""
@@ -101,7 +100,7 @@ class QueueClient:
         return result
 
     async def _send_forever(self) -> None:
-        while await self._has_unsent.wait():
+        while not _is_cancelled() and await self._has_unsent.wait():
             self._has_unsent.clear()
             if self.problem:  # held here, so that a stream which nobody reads does not grow
                 continue
@@ -117,7 +116,7 @@ class QueueClient:
     async def _receive_forever(self) -> None:
         results = self.protocol.key("results", self._address)
         looked_at = 0.0
-        while True:
+        while not _is_cancelled():
             if self.problem or time.monotonic() - looked_at >= BLOCK_SECONDS:
                 looked_at = time.monotonic()
                 await self._look_around()
@@ -170,3 +169,9 @@ class QueueClient:
             if job.deadline < now:
                 with contextlib.suppress(asyncio.InvalidStateError):
                     result.set_exception(UnavailableError(self.problem or TOO_SLOW))
+
+
+def _is_cancelled() -> bool:
+    """redis-py writes under `asyncio.wait_for`, which on Python 3.11 can swallow a cancellation."""
+    task = asyncio.current_task()
+    return bool(task and task.cancelling())
