@@ -53,7 +53,7 @@ class _Network(nn.Module):
 def train_detector(recipe: Detection, corpora: Corpora, path: Path, seed: int) -> None:
     torch.manual_seed(seed)
     random = Random(seed)
-    pools = list(_pools(recipe, corpora, random))
+    pools = [(label, share, sentences) for label, share, sentences in _pools(recipe, corpora, random) if sentences]
     names = [words_of(row["roman"]) for name in recipe.names for row in corpora.rows(name, "train")]
     english = next(sentences for label, _, sentences in pools if label == "english")
 
@@ -140,7 +140,7 @@ def _with_english_heads(mixed: list[Words], pairs: list[Pair], english: list[Wor
     return [
         [*random.choices(borrowed, k=random.randint(1, 3)), *ending]
         for ending in endings
-        if any(in_hindi[word] > scale * (in_english[word] + 1) for word in ending)
+        if borrowed and any(in_hindi[word] > scale * (in_english[word] + 1) for word in ending)
     ]
 
 
