@@ -57,6 +57,17 @@ def test_a_question_stays_one(translate, target):
     assert translate("Who is speaking? I can't hear you", target=target).text.count("?") == 1
 
 
+def test_a_long_sentence_loses_no_clause(translate):
+    clauses = {
+        "I went to the market in the morning with my brother": "बाजार",
+        "we bought milk and vegetables": "दूध",
+        "then we watched a movie at home": "movie|सिनेमा|पिक्चर",
+        "and at night I called my mother": "आई",
+    }
+    translated = translate(", ".join(clauses), target="mr").text
+    assert all(re.search(word, translated) for word in clauses.values())
+
+
 def test_romanised_marathi_is_translated_only_when_the_caller_names_it(translate):
     assert not translate("mala khup bhuk lagli aahe").is_translated
     assert "hungry" in translate("mala khup bhuk lagli aahe", source="mr").text

@@ -14,7 +14,7 @@ import regex
 
 from khichdi.model.emphasis import EMPHASIS, Emphasis, strip_emphasis
 from khichdi.model.glossary import Glossary
-from khichdi.model.sentences import split_sentences
+from khichdi.model.sentences import MAX_WORDS, MAX_WORDS_INTO_OTHERS, split_sentences
 from khichdi.model.spans import PLACEHOLDERS, PROTECTED, Kind, free_placeholder, is_plain, kind_of
 
 MAX_NESTING = 8
@@ -57,9 +57,9 @@ Part = str | Sentence
 
 
 class Document:
-    def __init__(self, message: str, glossary: Glossary | None = None, ends_on_verbs: bool = True) -> None:
-        """Hindi and Marathi end on the verb, so the spans that follow it need not travel through the model."""
-        self._ends_on_verbs = ends_on_verbs
+    def __init__(self, message: str, glossary: Glossary | None = None, into_english: bool = True) -> None:
+        self._into_english = into_english
+        self._max_words = MAX_WORDS if into_english else MAX_WORDS_INTO_OTHERS
         self.sentences: list[Sentence] = []
         self._hidden: list[list[Part]] = []
         self._kinds: dict[str, Kind] = {}
@@ -70,7 +70,7 @@ class Document:
         if glossary:
             masked = glossary.substitute(masked, self._mask_term)
         if is_simple and not self._hidden:
-            self._parts = self._line(split_sentences(message), ends_line=True)
+            self._parts = self._line(split_sentences(message, self._max_words), ends_line=True)
         else:
             self._parts = self._parse(masked, depth=0)
 
@@ -133,7 +133,7 @@ class Document:
 
     def _split(self, line: str) -> Iterator[str]:
         """Sentences, cut again wherever they would run out of placeholders."""
-        for text in split_sentences(line):
+        for text in split_sentences(line, self._max_words):
             sentence = _STRAY_SYMBOLS.sub(lambda match: match[0] if match["open"] else self._mask(match[0]), text)
             cuts = [run.start() for run in _MASK_RUN.finditer(sentence)][len(PLACEHOLDERS) :: len(PLACEHOLDERS)]
             yield from (sentence[start:end] for start, end in pairwise([0, *cuts, len(sentence)]))
@@ -167,6 +167,7 @@ class Document:
         return [text[:start], sentence, text[end:]]
 
     def _is_detachable(self, character: str) -> bool:
-        if not self._ends_on_verbs:
+        """Hindi and Marathi end on the verb, so the spans that follow it need not travel through the model."""
+        if not self._into_english:
             return self._kinds.get(character) is Kind.DECORATION
         return bool(_MASK.match(character)) and character not in self._renderings

@@ -35,7 +35,7 @@ class Reading:
 
 def read(requests: Sequence[Request], detector: Detector) -> list[Reading]:
     documents = [
-        Document(request.text, Glossary(request.terms), ends_on_verbs=request.target == "en") for request in requests
+        Document(request.text, Glossary(request.terms), into_english=request.target == "en") for request in requests
     ]
     # A glossary term is hidden from the model, but may be what shows that a sentence is Hindi.
     odds = iter(detector([sentence.wording for document in documents for sentence in document.sentences]))

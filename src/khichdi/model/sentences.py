@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 MAX_WORDS = 36
+MAX_WORDS_INTO_OTHERS = 14  # into other languages than English, it trains on short pairs only
 MAX_CHARACTERS = 240
 
 _ABBREVIATION = "".join(rf"(?<!\b{word})" for word in ["mr", "mrs", "ms", "dr", "rs", "vs", "st", "no", "[a-gi-z]"])
@@ -25,23 +26,23 @@ _PAUSES = [
 ]
 
 
-def split_sentences(line: str) -> Iterator[str]:
+def split_sentences(line: str, max_words: int = MAX_WORDS) -> Iterator[str]:
     """The pieces, joined, are the line."""
     start = 0
     for end in _SENTENCE_END.finditer(line) if _INNER_STOP.search(line) else ():
-        yield from _shorten(line[start : end.end()])
+        yield from _shorten(line[start : end.end()], max_words)
         start = end.end()
-    yield from _shorten(line[start:])
+    yield from _shorten(line[start:], max_words)
 
 
-def _shorten(sentence: str) -> Iterator[str]:
-    if len(sentence) <= MAX_CHARACTERS and len(sentence.split()) <= MAX_WORDS:
+def _shorten(sentence: str, max_words: int) -> Iterator[str]:
+    if len(sentence) <= MAX_CHARACTERS and len(sentence.split()) <= max_words:
         yield sentence
         return
     middle, quarter = len(sentence) // 2, len(sentence) // 4
     for pause in _PAUSES:
         if cuts := [match.end() for match in pause.finditer(sentence, quarter, len(sentence) - quarter)]:
             cut = min(cuts, key=lambda position: abs(position - middle))
-            yield from _shorten(sentence[:cut])
-            yield from _shorten(sentence[cut:])
+            yield from _shorten(sentence[:cut], max_words)
+            yield from _shorten(sentence[cut:], max_words)
             return
