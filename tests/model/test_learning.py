@@ -79,6 +79,12 @@ def test_the_word_that_a_pair_teaches_is_inferred(planned):
     assert syllabus.taught_words == {word for word, _ in inferred}
 
 
+def test_the_oldest_words_of_a_long_history_are_still_taught(planned):
+    slang = invent(80, ["bottle", "chair", "window", "pillow", "bucket"], seed=5)
+    taught = planned([pair for each in slang for pair in each.teaching]).taught_words
+    assert len(taught & {each.word for each in slang}) >= 72
+
+
 def test_an_english_word_is_not_taught_to_the_detector(planned):
     assert planned([Lesson("fire", "excellent"), Lesson("zorbak", "kite")]).taught_words == {"zorbak"}
 

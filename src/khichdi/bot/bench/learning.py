@@ -17,7 +17,6 @@ from khichdi.worker.store.corrections import TEXT_LIMITS
 from khichdi.worker.store.tables import OPERATOR, Decision, Origin
 
 _NOUN = re.compile(r"\b(?:the|my|a) ([a-z]{4,})[.?]")
-_MOST_TESTED_WORDS = 200
 
 
 def learning(settings: Settings, is_large: bool) -> Iterator[Figures]:
@@ -43,7 +42,7 @@ def _measure(name: str, settings: Settings, slang: list[Slang], rows: list[dict[
         seconds = time.perf_counter() - started
         [run] = store.runs.recent(1)
         shelf = Shelf(settings.model_copy(update={"data_dir": installation.folder, "models_url": None}))
-        tests = [(pair.source, each.meaning) for each in slang[:_MOST_TESTED_WORDS] for pair in each.testing]
+        tests = [(pair.source, each.meaning) for each in slang for pair in each.testing]
         results = shelf.load(store.versions.serving()).translate_texts(source for source, _ in tests)
     # "dancing" counts for "dance".
     right = sum(

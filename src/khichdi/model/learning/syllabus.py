@@ -17,9 +17,8 @@ _HELD_OUT_PERCENT = 15
 _MOST_HELD_OUT = 1_000
 _STUDY_SENTENCES = 48
 _EXAM_SENTENCES = 8
-# A large import teaches by itself, and lessons guessed from it would crowd it out.
-_MOST_PAIRS_TO_INFER_FROM = 500
-_MOST_INFERRED_LESSONS = 60
+# A few sentences do not teach a word unless it is expanded, and the longest run has time for this many.
+_MOST_INFERRED_LESSONS = 300
 
 
 @dataclass
@@ -53,8 +52,7 @@ def _plan(contributions: list[Contribution], replay: Replay, translate: Callable
     study, exam = _split(sound, replay)
 
     # The latest lesson for a word wins, and one that was given beats one that was inferred.
-    latest = study[-_MOST_PAIRS_TO_INFER_FROM:]
-    inferred = [each for each in infer_lessons(latest, replay, translate) if not fault_of_lesson(each[1], replay)]
+    inferred = [each for each in infer_lessons(study, replay, translate) if not fault_of_lesson(each[1], replay)]
     given = [(contribution.id, contribution.lesson) for contribution in sound if contribution.lesson]
     lessons = {
         fingerprint(lesson.word): (number, lesson) for number, lesson in inferred[:_MOST_INFERRED_LESSONS] + given
