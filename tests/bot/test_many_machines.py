@@ -35,6 +35,7 @@ def bucket(installation):
     server.stop()
 
 
+@pytest.mark.slow
 async def test_a_model_promoted_on_one_machine_reaches_the_others(installation, postgresql_url, bucket):
     def start(role, machine):
         if not (folder := installation.folder / machine).exists():

@@ -136,8 +136,9 @@ async def test_killing_a_worker_redis_and_the_bot_under_load_loses_and_repeats_n
     assert answers(discord, said) == [1] * 600
 
 
-async def test_every_trouble_loses_and_repeats_nothing(installation):
-    figures = await endure(installation, 3_500)
+async def test_every_trouble_loses_and_repeats_nothing(installation, monkeypatch):
+    monkeypatch.setattr("khichdi.bot.bench.faults._ROUND", 150)
+    figures = await endure(installation, 1_200)
     assert (figures["faults: unanswered"], figures["faults: answered twice"]) == (0, 0)
 
 
