@@ -10,7 +10,7 @@ run: setup
 test:
 	$(MAKE) --jobs 2 $(INSTALLED) test-tools
 	@scripts/install-redis.sh
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 test-tools:
 	scripts/install-test-tools.sh
