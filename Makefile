@@ -7,8 +7,7 @@ INSTALLED := .venv/installed
 run: setup
 	$(BIN)/khichdi run
 
-test:
-	$(MAKE) --jobs 2 $(INSTALLED) test-tools
+test: $(INSTALLED) test-tools
 	@scripts/install-redis.sh
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 

@@ -14,6 +14,8 @@ from khichdi.bot.bench.installation import until
 from khichdi.bot.bench.stand_in import StandIn
 from khichdi.worker.store.tables import OPERATOR, Correction, Origin, State
 
+pytestmark = pytest.mark.slow
+
 SENTENCE = "kisi ne uska zorbak chura liya"
 
 
@@ -35,7 +37,6 @@ def bucket(installation):
     server.stop()
 
 
-@pytest.mark.slow
 async def test_a_model_promoted_on_one_machine_reaches_the_others(installation, postgresql_url, bucket):
     def start(role, machine):
         if not (folder := installation.folder / machine).exists():
